@@ -1,0 +1,1 @@
+"""Recordings to shards, on Apache Beam."""

@@ -1,0 +1,1 @@
+"""Settings: their types and defaults, and how presets, files and --set combine."""

@@ -1,0 +1,1 @@
+"""The stored dataset: its records, its files and its readers."""

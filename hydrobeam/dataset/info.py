@@ -1,0 +1,53 @@
+"""build.json: what a dataset holds, and the mark that it is complete."""
+
+import json
+import os
+
+from pydantic import BaseModel, ValidationError
+
+from hydrobeam import storage
+from hydrobeam.catalog.types import Split
+from hydrobeam.config.build import BuildSettings
+from hydrobeam.errors import InputError
+
+FORMAT_VERSION = 1
+INFO_FILE = "build.json"
+
+
+class ShardInfo(BaseModel):
+    file: str
+    split: Split
+    examples: int
+    size_bytes: int
+    sha256: str
+
+
+class DatasetInfo(BaseModel):
+    format_version: int = FORMAT_VERSION
+    config: BuildSettings
+    classes: list[str]  # a record's labels are positions in this list
+    examples: dict[Split, dict[str, int]]
+    clean_examples: dict[Split, dict[str, int]]
+    groups: dict[Split, list[str]]
+    recordings: dict[str, int]  # found, used and skipped
+    notes: list[str]
+    shards: list[ShardInfo]
+
+    def shards_of(self, split: str) -> list[ShardInfo]:
+        shards = [shard for shard in self.shards if shard.split == split]
+        if not shards:
+            raise InputError(f"the dataset has no {split!r} split. It has: {', '.join(self.examples)}")
+        return shards
+
+
+def read_info(dataset: str | os.PathLike[str]) -> DatasetInfo:
+    location = storage.join(storage.absolute(dataset), INFO_FILE)
+    if not storage.exists(location):
+        raise InputError(f"{dataset} is not a dataset: it has no {INFO_FILE}. `hydrobeam build` makes one")
+    try:
+        stored = json.loads(storage.read_bytes(location))
+        if stored["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{dataset} was built by a newer hydrobeam (format {stored['format_version']}); upgrade")
+        return DatasetInfo.model_validate(stored)
+    except (ValueError, KeyError, TypeError, ValidationError) as error:
+        raise InputError(f"{location} is damaged, or is not hydrobeam's: {error}") from None

@@ -1,0 +1,78 @@
+"""One example as a tf.train.Example. The writer, the readers and the TFDS metadata all follow FIELDS."""
+
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+
+class Record(NamedTuple):
+    spectrogram: bytes  # little-endian float16, (bands, frames, channels)
+    label: int  # the first of labels
+    labels: tuple[int, ...]
+    recording: str
+    group: str
+    offset_microseconds: int
+    duration_microseconds: int  # of real audio: less than a splice where a short recording was filled
+    channel: int  # counted from 1; 0 is the mean of all
+    noise_colour: str
+    noise_factor: float
+    native_sample_rate: int
+
+
+Kind = Literal["spectrogram", "class", "classes", "text", "integer", "float"]
+
+FIELDS: dict[str, Kind] = {
+    "spectrogram": "spectrogram",
+    "label": "class",
+    "labels": "classes",
+    "recording": "text",
+    "group": "text",
+    "offset_microseconds": "integer",
+    "duration_microseconds": "integer",
+    "channel": "integer",
+    "noise_colour": "text",
+    "noise_factor": "float",
+    "native_sample_rate": "integer",
+}
+
+
+@cache
+def _example_class() -> Any:
+    """TensorFlow's Example message, declared here because importing TensorFlow takes seconds."""
+    field = descriptor_pb2.FieldDescriptorProto
+    file = descriptor_pb2.FileDescriptorProto(name="example.proto", syntax="proto3")
+    feature = file.message_type.add(name="Feature")
+    lists = {"bytes_list": field.TYPE_BYTES, "float_list": field.TYPE_FLOAT, "int64_list": field.TYPE_INT64}
+    for number, (name, value_type) in enumerate(lists.items(), start=1):
+        values = file.message_type.add(name=name.title())
+        values.field.add(name="value", number=1, type=value_type, label=field.LABEL_REPEATED)
+        feature.field.add(name=name, number=number, type_name=values.name)
+    # On the wire a map is a list of entries. Declared as a list, it keeps the order in which it was filled.
+    entry = file.message_type.add(name="Entry")
+    entry.field.add(name="key", number=1, type=field.TYPE_STRING)
+    entry.field.add(name="value", number=2, type_name="Feature")
+    features = file.message_type.add(name="Features")
+    features.field.add(name="feature", number=1, type_name="Entry", label=field.LABEL_REPEATED)
+    file.message_type.add(name="Example").field.add(name="features", number=1, type_name="Features")
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Example"))
+
+
+def serialise(record: Record) -> bytes:
+    example = _example_class()()
+    add = example.features.feature.add
+    for (name, kind), value in zip(FIELDS.items(), record, strict=True):
+        feature = add(key=name).value
+        if kind == "spectrogram":
+            feature.bytes_list.value.append(value)
+        elif isinstance(value, str):
+            feature.bytes_list.value.append(value.encode(errors="backslashreplace"))
+        elif kind == "float":
+            feature.float_list.value.append(value)
+        elif kind == "classes":
+            feature.int64_list.value.extend(value)
+        else:
+            feature.int64_list.value.append(value)
+    return bytes(example.SerializeToString())

@@ -1,0 +1,1 @@
+"""Signal processing, as functions from arrays to arrays."""

@@ -1,0 +1,1 @@
+"""Sites to a folder of audio with a manifest."""
