@@ -1,0 +1,1 @@
+"""Folders, manifests and annotation tables, turned into recordings with events."""
