@@ -26,11 +26,13 @@ class DatasetInfo(BaseModel):
     format_version: int = FORMAT_VERSION
     config: BuildSettings
     classes: list[str]  # a record's labels are positions in this list
+    available_splices: dict[str, int]  # before selection, dropped classes included
     examples: dict[Split, dict[str, int]]
     clean_examples: dict[Split, dict[str, int]]
     groups: dict[Split, list[str]]
     recordings: dict[str, int]  # found, used and skipped
     notes: list[str]
+    problems: list[str]  # of the sources, such as faulty rows
     shards: list[ShardInfo]
 
     def shards_of(self, split: str) -> list[ShardInfo]:

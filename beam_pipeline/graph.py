@@ -1,0 +1,21 @@
+"""The whole build. Only metadata travels between steps: audio and spectrograms never enter a shuffle."""
+
+from collections.abc import Sequence
+
+import apache_beam as beam
+
+from beam_pipeline.job import Job, Remarks
+from beam_pipeline.planning import account, plan_build, select_runs
+from beam_pipeline.publishing import describe
+from beam_pipeline.rendering import render
+from beam_pipeline.scanning import deduplicate, scan
+from hydrobeam.catalog.types import Recording
+
+
+def add_build(pipeline: beam.Pipeline, recordings: Sequence[Recording], job: Job, remarks: Remarks) -> None:
+    surveys = pipeline | "Scan" >> scan(recordings, job) | "Deduplicate" >> deduplicate(job)
+    plan, work = surveys | "Split and balance" >> plan_build(job)
+    runs = work | "Select" >> select_runs(plan, job)
+    shards = runs | "Render and write" >> render(plan, job)
+    ledger = (surveys, runs) | "Account" >> account(plan, job)
+    _ = (shards, ledger) | "Describe" >> describe(plan, job, remarks)

@@ -1,0 +1,48 @@
+"""Write one shard."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hydrobeam import draws, storage
+from hydrobeam.catalog.types import Split
+from hydrobeam.dataset.info import ShardInfo
+from hydrobeam.dataset.record import Record, serialise
+from hydrobeam.dataset.tfrecord import frame
+
+RECORDS_PER_WRITE = 32
+
+
+class WrittenShard(NamedTuple):
+    info: ShardInfo
+    examples: Counter[int]  # by class number
+    clean_examples: Counter[int]
+
+
+def write_shard(folder: str, file: str, split: Split, records: Iterable[Record], seed: int) -> WrittenShard:
+    """Records are ordered by a hash of what they are, so the bytes do not depend on the order they came in."""
+    examples: Counter[int] = Counter()
+    clean: Counter[int] = Counter()
+    keyed = []
+    for record in records:
+        identity = (
+            record.recording,
+            record.channel,
+            record.offset_microseconds,
+            record.noise_colour,
+            record.noise_factor,
+        )
+        keyed.append((draws.draw(seed, "shuffle", *identity), frame(serialise(record))))
+        for label in record.labels:
+            examples[label] += 1
+            clean[label] += not record.noise_factor
+    keyed.sort()
+    checksum, size = hashlib.sha256(), 0
+    with storage.open_write(storage.join(folder, file)) as sink:
+        for first in range(0, len(keyed), RECORDS_PER_WRITE):
+            chunk = b"".join(framed for _, framed in keyed[first : first + RECORDS_PER_WRITE])
+            checksum.update(chunk)
+            size += sink.write(chunk)
+    info = ShardInfo(file=file, split=split, examples=len(keyed), size_bytes=size, sha256=checksum.hexdigest())
+    return WrittenShard(info, examples, clean)

@@ -1,0 +1,109 @@
+"""Turn spectrogram settings into an STFT layout and triangular bands."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hydrobeam.config.front_end import FrontEndSettings, Scale
+from hydrobeam.errors import InputError
+from hydrobeam.features.arrays import Floats, Integers
+
+MAX_WINDOW_SAMPLES = 2**16
+MAX_SPLICE_SAMPLES = 2**22
+MAX_STFT_SAMPLES = 2**23
+DEFAULT_LOG_OCTAVES = 6
+
+# Slaney's scale is linear up to 1 kHz, which is 15 mels, and then rises 27 mels for every factor of 6.4.
+_KNEE_HZ, _KNEE_MELS, _LOG_STEP = 1000.0, 15.0, np.log(6.4) / 27
+
+
+class FilterBank(NamedTuple):
+    """The bands of every channel in turn, stored by bin: bin k feeds rows[starts[k] : starts[k + 1]]."""
+
+    starts: Integers
+    rows: Integers
+    weights: Floats
+
+
+class Layout(NamedTuple):
+    window_samples: int
+    hop_samples: int
+    bank: FilterBank
+
+
+def band_edges_hz(settings: FrontEndSettings, scale: Scale) -> NDArray[np.float64]:
+    """Band i rises from edge i, peaks at edge i + 1 and falls to edge i + 2."""
+    spectrogram = settings.spectrogram
+    count = spectrogram.bands + 2
+    low, high = spectrogram.min_hz or 0.0, spectrogram.max_hz or settings.audio.sample_rate / 2
+    if scale == "linear":
+        return np.linspace(low, high, count)
+    if scale == "log":
+        return np.geomspace(low or high / 2**DEFAULT_LOG_OCTAVES, high, count)
+    if scale == "mel":
+        return np.geomspace(low + 700, high + 700, count) - 700  # even steps of 2595 log10(1 + f / 700)
+    mels = np.linspace(_slaney_mels(low), _slaney_mels(high), count)
+    return np.where(mels < _KNEE_MELS, mels / _KNEE_MELS, np.exp((mels - _KNEE_MELS) * _LOG_STEP)) * _KNEE_HZ
+
+
+def _slaney_mels(hz: float) -> float:
+    return _KNEE_MELS * hz / _KNEE_HZ if hz < _KNEE_HZ else float(_KNEE_MELS + np.log(hz / _KNEE_HZ) / _LOG_STEP)
+
+
+def _filter_bank(settings: FrontEndSettings, window_samples: int) -> FilterBank:
+    bins_hz = np.fft.rfftfreq(window_samples, 1 / settings.audio.sample_rate)
+    bands = settings.spectrogram.bands
+    columns = []
+    for channel, scale in enumerate(settings.spectrogram.scales):
+        # Counted in edges, a bin's position tells the two bands that it lies under and its height in each.
+        position = np.interp(bins_hz, band_edges_hz(settings, scale), np.arange(bands + 2))
+        for band in (np.floor(position) - 1, np.floor(position)):
+            weight = np.where((band >= 0) & (band < bands), 1 - np.abs(position - band - 1), 0)
+            columns.append((band + channel * bands, weight))
+    rows, weights = (np.stack(parts, axis=1) for parts in zip(*columns, strict=True))
+    used = weights > 1e-9
+    starts = np.concatenate([[0], np.cumsum(used.sum(axis=1))])
+    return FilterBank(starts.astype(np.int64), rows[used].astype(np.int64), weights[used].astype(np.float32))
+
+
+def _check_ranges(settings: FrontEndSettings) -> None:
+    spectrogram, nyquist_hz = settings.spectrogram, settings.audio.sample_rate / 2
+    if (spectrogram.max_hz or 0) > nyquist_hz:
+        raise InputError(f"spectrogram.max_hz must be at most half of audio.sample_rate, {nyquist_hz:g}")
+    if (spectrogram.min_hz or 0) >= (high_hz := spectrogram.max_hz or nyquist_hz):
+        raise InputError(f"spectrogram.min_hz must be below the top of the band, {high_hz:g}")
+    if settings.splice_samples > MAX_SPLICE_SAMPLES:
+        raise InputError(
+            f"splice.seconds may be at most {MAX_SPLICE_SAMPLES / settings.audio.sample_rate:.1f} at this "
+            f"audio.sample_rate: the limit is {MAX_SPLICE_SAMPLES:,} samples"
+        )
+
+
+def design(settings: FrontEndSettings) -> Layout:
+    """Choose the window and hop. Settings that cannot work, or that leave a band empty, are refused."""
+    _check_ranges(settings)
+    bands, frames, channels = settings.shape
+    longest = min(settings.splice_samples - (frames - 1), MAX_STFT_SAMPLES // frames)
+    if settings.spectrogram.window_samples:
+        candidates = [settings.spectrogram.window_samples]
+    else:
+        # Frames overlap by a third or more, so that no click falls between two.
+        shortest = min(1.5 * settings.splice_samples / frames, MAX_WINDOW_SAMPLES)
+        candidates = [2**power for power in range(4, MAX_WINDOW_SAMPLES.bit_length()) if 2**power >= shortest]
+    if candidates[0] > longest:
+        raise InputError(
+            f"spectrogram.window_samples of {candidates[0]} is too long for {frames} frames of a splice of "
+            f"{settings.splice_samples} samples (at most {max(longest, 0)}). "
+            "Lower it or spectrogram.frames, or raise splice.seconds"
+        )
+    for window_samples in (candidate for candidate in candidates if candidate <= longest):
+        bank = _filter_bank(settings, window_samples)
+        empty = bands * channels - len(np.unique(bank.rows))
+        if not empty:
+            return Layout(window_samples, (settings.splice_samples - window_samples) // (frames - 1), bank)
+    raise InputError(
+        f"these settings leave {empty} of {bands * channels} bands empty: a window of {window_samples} samples "
+        f"resolves only {settings.audio.sample_rate / window_samples:.3g} Hz. Raise spectrogram.window_samples or "
+        "spectrogram.min_hz, or lower spectrogram.bands"
+    )

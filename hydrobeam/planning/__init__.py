@@ -1,0 +1,1 @@
+"""Split, select and deal splices to shards, from metadata alone."""

@@ -1,0 +1,1 @@
+"""Read a recording once, to learn what planning needs to know."""

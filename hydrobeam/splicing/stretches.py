@@ -1,0 +1,86 @@
+"""Divide a recording into stretches. No splice crosses from one stretch into another."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hydrobeam.catalog.types import Recording, Split
+from hydrobeam.config.build import BuildSettings
+from hydrobeam.splicing.marks import Marks
+from hydrobeam.splicing.spans import Span, subtract
+
+BLOCKS_PER_RECORDING = 20
+SHORTEST_BLOCK_SPLICES = 4
+LONGEST_BLOCK_SECONDS = 3600
+
+
+class Unit(NamedTuple):
+    """What is dealt to a split as a whole."""
+
+    group: str
+    split: Split | None  # as the user's table names it
+
+
+class Stretch(NamedTuple):
+    span: Span
+    unit: Unit
+    owner: Unit  # as the table has it, before any change by split.by
+
+
+def owner_of(recording: Recording, group: str | None, split: Split | None) -> Unit:
+    return Unit(group or recording.group, split or recording.split)
+
+
+def divide(
+    recording: Recording, continuous: Sequence[Span], marks: Marks, settings: BuildSettings, by_time: bool
+) -> Iterator[Stretch]:
+    """`continuous` is the usable time: one span, or one for each period of a duty cycle."""
+    rate, whole = settings.audio.sample_rate, (continuous[0][0], continuous[-1][1])
+    first = 0
+    for territory, owner in _territories(recording, whole, marks):
+        for block in _time_blocks(territory, marks, settings) if by_time else [territory]:
+            if by_time:
+                group = f"{recording.name} [{block[0] / rate:.10g}-{block[1] / rate:.10g} s]"
+            else:
+                group = recording.name if settings.split.by == "recording" else owner.group
+            while first < len(continuous) and continuous[first][1] <= block[0]:
+                first += 1
+            for index in range(first, len(continuous)):
+                start, stop = continuous[index]
+                if start >= block[1]:
+                    break
+                yield Stretch((max(start, block[0]), min(stop, block[1])), Unit(group, owner.split), owner)
+
+
+def _territories(recording: Recording, whole: Span, marks: Marks) -> Iterator[tuple[Span, Unit]]:
+    """Where rows of one recording name different groups or splits, the border lies half-way between them."""
+    start, reach, owner = whole[0], whole[0], None
+    for mark in marks.all:
+        if mark.label is None:
+            continue
+        mark_owner = owner_of(recording, mark.group, mark.split)
+        if owner not in (None, mark_owner):
+            border = min(max((min(reach, mark.span[1]) + mark.span[0]) // 2, start), whole[1])
+            if owner and border > start:
+                yield (start, border), owner
+            start, reach = border, border
+        reach, owner = max(reach, mark.span[1]), mark_owner
+    if start < whole[1]:
+        yield (start, whole[1]), owner or owner_of(recording, None, None)
+
+
+def _time_blocks(span: Span, marks: Marks, settings: BuildSettings) -> Iterator[Span]:
+    """Blocks with a gap between neighbours. A gap moves a little later if that saves a call from falling in it."""
+    (start, stop), rate, splice = span, settings.audio.sample_rate, settings.splice_samples
+    gap = splice if settings.split.gap_seconds is None else round(settings.split.gap_seconds * rate)
+    if settings.split.block_seconds:
+        length = max(round(settings.split.block_seconds * rate), splice)
+    else:
+        share = min((stop - start) // BLOCKS_PER_RECORDING, LONGEST_BLOCK_SECONDS * rate)
+        length = max(share // splice, SHORTEST_BLOCK_SPLICES) * splice
+    while start + length + gap + splice <= stop:
+        search = start + length, min(start + length + gap + length // 2, stop - splice)
+        calls = (mark.span for mark in marks.within(search) if mark.span[1] - mark.span[0] < length)
+        end = next((first for first, last in subtract(search, calls) if last - first >= gap), search[0])
+        yield start, end
+        start = end + gap
+    yield start, stop
