@@ -28,6 +28,10 @@ class NotATableError(InputError):
     """The file is some other kind of document."""
 
 
+class BinaryFileError(NotATableError):
+    """The file is not a document at all."""
+
+
 class Sheet(NamedTuple):
     rows: Iterator[Line]
     notices: list[str]
@@ -71,7 +75,7 @@ def _read_text(location: str, content: bytes, is_header: HeaderTest) -> Sheet:
     text = (decoded and decoded.unicode_markup) or ""
     encoding = (decoded and decoded.original_encoding) or "utf-8"
     if "\0" in text:
-        raise NotATableError(f"{location} is not a table: it is neither xlsx nor text in UTF-8")
+        raise BinaryFileError(f"{location} is not a table: it is neither xlsx nor text in UTF-8")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     _check_rows(location, text.count("\n"))
     lines = text.split("\n")

@@ -1,42 +1,78 @@
 """From the SOURCEs that a user names to one catalog."""
 
 import posixpath
-import re
 from collections.abc import Sequence
 
 from hydrobeam import storage
+from hydrobeam.catalog.finder import AudioFinder, Found, is_audio, suffix_of
+from hydrobeam.catalog.folders import TABLE_SUFFIXES, read_folder
+from hydrobeam.catalog.formats import read_table
+from hydrobeam.catalog.groups import assign_groups
+from hydrobeam.catalog.labels import relabel
+from hydrobeam.catalog.merging import UNLABELLED, is_unlabelled, merge
+from hydrobeam.catalog.table_source import Reading, read_recordings
 from hydrobeam.catalog.types import Catalog, Event, Recording
 from hydrobeam.config.sources import GroupSettings, LabelSettings
 from hydrobeam.errors import InputError
-from hydrobeam.tables import read_rows
+from hydrobeam.tables import BinaryFileError
+from hydrobeam.taxonomy import relabeller
 
 
 def read_catalog(sources: Sequence[str], audio: str | None, labels: LabelSettings, group: GroupSettings) -> Catalog:
-    from hydrobeam.audio import AUDIO_SUFFIXES
+    """Every recording that the sources hold or name. Those that cannot be used have a skip_reason."""
+    rename = relabeller(labels)
+    locations = {_existing(source): source for source in sources}
+    place = _audio_place(audio) if audio else None
+    readings = [_read_source(location, typed, place, labels, group) for location, typed in locations.items()]
+    problems = [problem for reading in readings for problem in reading.problems]
+    recordings = merge(recording for reading in readings for recording in reading.recordings)
+    recordings = assign_groups(relabel(recordings, rename, problems), group, problems)
+    if unlabelled := [recording for recording in recordings if recording.skip_reason and is_unlabelled(recording)]:
+        others = f" and {len(unlabelled) - 1:,} more" if len(unlabelled) > 1 else ""
+        problems.append(
+            f"{unlabelled[0].name}{others}: {UNLABELLED}, so left out of a build. "
+            "Labels come from class folders, a table or labels.default"
+        )
+    return Catalog(recordings, problems)
 
-    found: dict[str, Recording] = {}
 
-    def add(name: str, location: str, size: int, row: dict[str, str]) -> None:
-        tape = re.fullmatch(r"((?:49|[5-9]\d)\d{3})\w{3}\.\w+", posixpath.basename(name))
-        new = Recording(name, location, size, (), row.get("group") or (tape[1] if tape else name))
-        new = new._replace(group_origin="column" if row.get("group") else "tape" if tape else "recording")
-        old = found.get(location, new._replace(split=row.get("split") or None))  # type: ignore[arg-type]
-        event = Event(row["label"], float(row.get("start") or 0), float(row["end"]) if row.get("end") else None)
-        found[location] = old._replace(events=(*old.events, event))
+def _existing(typed: str) -> str:
+    location = storage.absolute(typed)
+    if not typed or not storage.exists(location):
+        raise InputError(f"{typed}: no such file or folder")
+    return location
 
-    for source in map(storage.absolute, sources):
-        if not storage.exists(source):
-            raise InputError(f"{source}: no such file or folder")
-        if storage.is_folder(source) and storage.exists(storage.join(source, "manifest.csv")):
-            source = storage.join(source, "manifest.csv")
-        if storage.is_folder(source):
-            for location, size in storage.list_files(source):
-                name = location[len(source) + 1 :]
-                if "/" in name and "/." not in f"/{name}" and posixpath.splitext(name)[1].lower() in AUDIO_SUFFIXES:
-                    add(name, location, size, {"label": name.split("/")[0]})
-        else:
-            header, *rows = (cells for _, cells in read_rows(source))
-            for row in (dict(zip(header, cells, strict=False)) for cells in rows):
-                location = storage.absolute(storage.join(audio or posixpath.dirname(source), row["path"]))
-                add(row["path"], location, storage.size_bytes(location), row)
-    return Catalog(sorted(found.values()), [])
+
+def _one_file(location: str) -> Found:
+    return Found(posixpath.basename(location), location, storage.size_bytes(location))
+
+
+def _audio_place(typed: str) -> AudioFinder | Found:
+    location = _existing(typed)
+    return AudioFinder(location, deep=True) if storage.is_folder(location) else _one_file(location)
+
+
+def _read_source(
+    location: str, typed: str, audio: AudioFinder | Found | None, labels: LabelSettings, group: GroupSettings
+) -> Reading:
+    if storage.is_folder(location):
+        return read_folder(location, audio.root if isinstance(audio, AudioFinder) else audio, labels, group)
+    if is_audio(location):
+        return _read_audio_file(location, labels)
+    try:
+        table = read_table(location, labels, group)
+    except BinaryFileError:
+        if suffix_of(location) in TABLE_SUFFIXES:
+            raise
+        return _read_audio_file(location, labels)  # the decoders know formats by their content
+    if table.fault:
+        raise InputError(f"{typed} {table.fault}")
+    reading = read_recordings(table, location, typed, audio or AudioFinder(posixpath.dirname(location), deep=False))
+    if reading.refusal:
+        raise InputError(reading.refusal)
+    return reading
+
+
+def _read_audio_file(location: str, labels: LabelSettings) -> Reading:
+    events = (Event(labels.default),) if labels.default else ()
+    return Reading([Recording(*_one_file(location)[:3], events, "", skip_reason="" if events else UNLABELLED)], [])
