@@ -1,0 +1,1 @@
+"""The audio gallery of Discovery of Sound in the Sea."""

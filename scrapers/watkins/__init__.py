@@ -1,0 +1,1 @@
+"""The Watkins Marine Mammal Sound Database and its mirrors."""
