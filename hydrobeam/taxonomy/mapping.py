@@ -28,7 +28,7 @@ def read_mapping(location: str) -> dict[str, str | None]:
                 f"{location}, line {line}: expected a label and its new label (or `{LEAVE_OUT}`), in two columns "
                 "headed `label` and `new_label`"
             )
-        target = None if label_key(new) == LEAVE_OUT else new
+        target = None if label_key(new) == LEAVE_OUT else " ".join(new.split())
         if mapping.setdefault(label_key(old), target) != target:
             raise InputError(f"{location}, line {line}: {old!r} already has another new label")
     if not mapping:

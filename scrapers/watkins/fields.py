@@ -33,11 +33,13 @@ _ANIMAL = r"[A-D][A-G]\d{1,2}[A-Z]?"
 _OTHER_SOURCES = {"X", "O", "I", "L", *COMMON_NAMES}  # noise, snapping shrimp, birds, fish, and the species
 # After a single space, O, I, L and two letters could be a word of the text, as in "Sable I" or "San Diego, CA".
 _TRAILING_CODE = re.compile(rf"(?:(?:^|\s)({_ANIMAL}|[Xx])|\s\s([OIL]|[A-D][A-G]))$")
+_LEADING_CODES = re.compile(rf"^\s*(?:(?:{_ANIMAL}|X)\s+)*")
 
 
 def split_codes(item: str) -> tuple[str, set[str]]:
-    """An item's text, and the source codes after it."""
-    text, codes = item.strip(), set()
+    """An item's text, and the source codes around it."""
+    text = _LEADING_CODES.sub("", item)
+    text, codes = text.strip(), set(item.removesuffix(text).split())
     while match := _TRAILING_CODE.search(text):
         codes.add((match[1] or match[2]).upper())
         text = text[: match.start()].rstrip()
@@ -66,7 +68,7 @@ def clean_columns(fields: Mapping[str, str], species_code: str) -> Row:
         "stated_sample_rate": int(rate) if re.fullmatch(r"[0-9]{1,9}", rate) else None,
         "stated_seconds": _seconds(fields.get("CS", "")),
         "recordist": fields.get("AU", "").strip(),
-        "note": " ".join(re.sub(rf"^\s*(?:(?:{_ANIMAL}|X)\s+)+", "", fields.get("NT", "")).split()),
+        "note": " ".join(_LEADING_CODES.sub("", fields.get("NT", "")).split()),
         **{f"raw_{code}": fields.get(code, "") for code in FIELD_CODES},
     }
 

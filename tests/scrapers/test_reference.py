@@ -61,6 +61,13 @@ def test_every_record(records):
             assert not re.search(r"[A-Z]{2}\d+[A-Z]|\bX\b", columns[column]), record
 
 
+def test_a_records_sources_are_the_species_that_list_it(reference_data, records):
+    """The mirror of all cuts has no lists, so it is labelled by this rule."""
+    rows = table(reference_data / "sites/watkins_allcuts_record_species_2025.csv")
+    listed = {(row["fileName"], species.by_name(row["audioDir"]).code) for row in rows if row["fileName"] in records}
+    assert listed == {(number, code) for number, record in records.items() for code in fields.audible_species(record)}
+
+
 def test_scrape_build_train(reference_data, records, server, scrape, out, tmp_path):
     """One real page, and a page written here for a second species. Cuts with no audio at hand are dead links."""
     recordings = {path.stem: path for path in (reference_data / "watkins").rglob("*.flac")}

@@ -16,7 +16,7 @@ def relabel(labels, **settings):
 @pytest.fixture
 def mapping(tmp_path):
     def write(text):
-        (tmp_path / "map.csv").write_text(text)
+        (tmp_path / "map.csv").write_text(text, "utf-8")
         return str(tmp_path / "map.csv")
 
     return write
@@ -106,6 +106,10 @@ def test_a_mapping_leads_into_the_tree_and_adds_classes(mapping, caplog):
 def test_faulty_mappings(mapping, text, message):
     with pytest.raises(InputError, match=message):
         relabeller(LabelSettings(mapping=mapping(text)))
+
+
+def test_a_no_break_space_makes_no_new_class(mapping):
+    assert relabel(["a", "b"], mapping=mapping("a,my call\nb,my\u00a0call\n")) == ["my call", "my call"]
 
 
 def test_it_can_be_sent_to_workers():
