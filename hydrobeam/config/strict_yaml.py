@@ -9,7 +9,7 @@ import yaml
 class _Loader(yaml.BaseLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
         # Nested aliases expand exponentially.
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):
             raise yaml.YAMLError("aliases (*name) are not supported; use `extends`")
         return super().compose_node(parent, index)
 
@@ -22,7 +22,7 @@ class _Loader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
-_Loader.add_implicit_resolver("null", re.compile(r"^(~|null|Null|NULL|)$"), None)  # type: ignore[no-untyped-call]
+_Loader.add_implicit_resolver("null", re.compile(r"^(~|null|Null|NULL|)$"), None)
 _Loader.add_constructor("null", lambda loader, node: None)
 
 

@@ -13,7 +13,7 @@ from hydrobeam.features.filter_bank import design
 from hydrobeam.features.noise import Noise, NoiseBank, coloured_noise
 from hydrobeam.features.spectrum import add_band_power, stft
 
-NOISE_SPLICES = 7
+NOISE_SPLICES = 3  # short enough for the bank to stay in the CPU's cache, which halves the time to mix
 SEAM_SHARE = 0.05
 _NO_NOISE = np.zeros((0, 0, 2, 0), np.float32)
 

@@ -19,7 +19,7 @@ GREY_CORNERS = (0.01, 0.25)
 def _power_density(colour: str, hz: NDArray[np.floating], nyquist_hz: float) -> NDArray[np.floating]:
     if colour == "grey":
         low_hz, high_hz = (corner * nyquist_hz for corner in GREY_CORNERS)
-        return hz**4 / (hz**4 + low_hz**4) / (1 + (hz / high_hz) ** 4)
+        return np.asarray(hz**4 / (hz**4 + low_hz**4) / (1 + (hz / high_hz) ** 4))
     # Flat below the floor, or brown noise would spend its whole peak on drift that no band shows.
     return np.where(hz > 0, np.maximum(hz, SLOPE_FLOOR_HZ) ** POWER_EXPONENTS[colour], 0)
 

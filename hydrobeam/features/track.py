@@ -27,7 +27,8 @@ class Frames(Protocol):
 
 def pick_channel(block: Floats, channel: int) -> Floats:
     if channel == MIX and block.shape[1] > 1:
-        return block.mean(axis=1, dtype=np.float32)
+        # einsum sums a short axis several times faster than mean.
+        return np.asarray(np.einsum("fc->f", block) / np.float32(block.shape[1]))
     return np.ascontiguousarray(block[:, max(channel - 1, 0)])
 
 
@@ -49,27 +50,28 @@ class Track:
         # The resampler must start where a native sample and a target sample coincide.
         common = math.gcd(native, target)
         context = CONTEXT_SAMPLES * -(-native // min(native, target))
-        steps = (start * native // target - context) // (native // common)
+        steps = max((start * native // target - context) // (native // common), 0)
         first, last = steps * (native // common), -(-stop * native // target) + context
+        # soxr takes the signal to be zero before its start. A DC offset would be a step there, and ring.
+        level = self._resting_level(0) if first == 0 else 0.0
         stream = soxr.ResampleStream(native, target, 1, dtype="float32")
-        parts = [stream.resample_chunk(block) for block in self._blocks(first, last)]
+        parts = [stream.resample_chunk(block - level if level else block) for block in self._blocks(first, last)]
         parts.append(stream.resample_chunk(np.zeros(0, np.float32), last=True))
         origin = steps * (target // common)
-        resampled: Floats = np.concatenate(parts)
-        return resampled[start - origin : stop - origin]
+        resampled: Floats = np.concatenate(parts)[start - origin : stop - origin]
+        return resampled + level if level else resampled
 
     def _blocks(self, start: int, stop: int) -> Iterator[Floats]:
-        """Native samples. Beyond its ends the recording rests at its DC level, so that no step rings."""
-        frames, second = self._source.frames, self._source.sample_rate
-        if start < 0:
-            yield np.full(-start, self._resting_level(0, min(second, frames)), np.float32)
-        step = BLOCK_SAMPLES // self._source.channels
-        for position in range(max(start, 0), min(stop, frames), step):
+        """Native samples, continued beyond the end at the level at which the recording rests there."""
+        frames, step = self._source.frames, BLOCK_SAMPLES // self._source.channels
+        for position in range(start, min(stop, frames), step):
             yield pick_channel(self._source.read(position, min(position + step, stop, frames)), self._channel)
         if stop > frames:
-            yield np.full(stop - frames, self._resting_level(max(frames - second, 0), frames), np.float32)
+            yield np.full(stop - frames, self._resting_level(max(frames - self._source.sample_rate, 0)), np.float32)
 
-    def _resting_level(self, start: int, stop: int) -> float:
+    def _resting_level(self, start: int) -> float:
+        """The mean of the second from `start`."""
         if not self._settings.remove_dc:
             return 0.0
+        stop = min(start + self._source.sample_rate, self._source.frames)
         return sum(float(block.sum(dtype=np.float64)) for block in self._blocks(start, stop)) / (stop - start)

@@ -54,7 +54,7 @@ def select(
 ) -> dict[Split, list[Pick]]:
     """The picks of each split, in order of recording and time."""
     variants = range(len(settings.augment.variants) if settings.order == "augment-first" else 1)
-    by_class = defaultdict(list)
+    by_class: dict[str | None, list[Pick]] = defaultdict(list)
     for source, _, cuts in candidates:
         for cut in cuts:
             by_class[plan.class_of(cut.labels, settings)] += [Pick(source, cut, variant) for variant in variants]

@@ -47,7 +47,8 @@ def read_block(source: Frames, block: int) -> Floats:
 
 
 def hash_block(samples: Floats, block: int) -> int:
-    return xxhash.xxh3_128_intdigest(samples.data, seed=block)
+    # Adding zero turns -0.0, which only a float file can hold, into 0.0.
+    return xxhash.xxh3_128_intdigest((samples + 0).data, seed=block)
 
 
 def signals_of(source: Frames, mix: bool) -> list[int]:
@@ -101,7 +102,7 @@ def _add_up(signal: Floats, cell_frames: int, totals: NDArray[np.float64], flat:
             value = np.float64(cell[i])
             total += value
             squares += value * value
-            clipped += abs(value) >= FULL_SCALE
+            clipped += 1 if abs(value) >= FULL_SCALE else 0
             changes += cell[i] != cell[0]
         flat[index] = changes == 0
         any_flat |= changes == 0

@@ -117,7 +117,7 @@ def _background(
     ends = np.cumsum([0, *(max((stop - start) // length, 1) for (start, stop), _ in free)])
     hours = sum(stop - start for (start, stop), _ in free) / settings.audio.sample_rate / 3600
     wanted = round(max(background.per_recording, background.per_call * call_splices, background.per_hour * hours))
-    channels = sorted({mark.channel for mark in marks.all if mark.channel}) or [None]
+    channels: Sequence[int | None] = sorted({mark.channel for mark in marks.all if mark.channel}) or (None,)
     random = draws.generator(settings.seed, "background", name)
     for index in random.choice(ends[-1], min(wanted, ends[-1]), replace=False):
         which = ends.searchsorted(index, side="right") - 1

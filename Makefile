@@ -1,0 +1,39 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+# The reference material: real recordings in data/, and the speed yardsticks in baselines/.
+REFERENCE ?= ../shared
+
+.PHONY: install demo test lint bench watkins
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11+ is needed: set PYTHON=...")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[train,dev]'
+	touch $@
+
+demo: install
+	rm -rf out/demo
+	$(BIN)/hydrobeam demo --out out/demo
+
+test: install
+	$(BIN)/python -m pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python -m benchmarks.build_speed $(REFERENCE)/baselines
+
+watkins: install
+	$(BIN)/hydrobeam scrape watkins --out out/watkins/recordings $(SCRAPE_OPTIONS)
+	$(BIN)/hydrobeam build out/watkins/recordings --out out/watkins/dataset --overwrite
+	rm -rf out/watkins/model
+	$(BIN)/hydrobeam train out/watkins/dataset --out out/watkins/model
+	$(BIN)/hydrobeam evaluate out/watkins/model out/watkins/dataset
