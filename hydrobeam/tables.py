@@ -132,7 +132,7 @@ def _read_workbook(location: str, content: bytes, is_header: HeaderTest) -> Shee
         pages = [page for page in book.worksheets if page.sheet_state == "visible"]
 
         def rows_of(page: int) -> Iterator[Line]:
-            pages[page].reset_dimensions()  # type: ignore[attr-defined]  # some writers state a wrong size
+            pages[page].reset_dimensions()  # some writers state a wrong size
             for number, values in enumerate(pages[page].iter_rows(values_only=True), 1):
                 _check_rows(location, number)
                 if any(cells := [_cell_text(value) for value in values]):

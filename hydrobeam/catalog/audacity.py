@@ -5,16 +5,28 @@ import re
 from contextlib import suppress
 
 from hydrobeam.catalog.cells import NumberReader
-from hydrobeam.catalog.rows import Row, Table
+from hydrobeam.catalog.rows import Row, Table, remark
 from hydrobeam.config.sources import LabelSettings
 from hydrobeam.tables import Line
 
 _FREQUENCY_MARK = "\\"
-_NUMBER = re.compile(r"-?\d[\d.,:]*")
+_NUMBER = re.compile(r"[+-]?\.?\d[\d.,:eE+-]*")
 
 
 def is_label_line(cells: list[str]) -> bool:
     return len(cells) >= 2 and all(map(_NUMBER.fullmatch, cells[:2])) and not any(cells[3:])
+
+
+def first_label_line(top: list[Line]) -> int | None:
+    """Where the labels begin, under any title. None if these are other numbers, such as a recorder's sensor log."""
+    first = next((index for index, (_, cells) in enumerate(top) if any(map(_NUMBER.fullmatch, cells[:2]))), None)
+    if first is None or (first and len(top[first - 1][1]) > 1 and all(top[first - 1][1][:2])):
+        return None
+    lines = [cells for _, cells in top if is_label_line(cells)]
+    numbers = NumberReader(cell for cells in lines for cell in cells[:2])
+    regions = (_read_region(0, cells[0], cells[1], "any", numbers) for cells in lines)
+    forwards = sum(not row.fault and row.start_seconds <= (row.end_seconds or 0) for row in regions)
+    return first if forwards and forwards * 2 >= len(lines) else None
 
 
 def read_audacity(lines: list[Line], labels: LabelSettings) -> Table:
@@ -23,7 +35,9 @@ def read_audacity(lines: list[Line], labels: LabelSettings) -> Table:
     rows: list[Row] = []
     for line, cells in lines:
         first, second, third = [*cells, "", ""][:3]
-        if first != _FREQUENCY_MARK:
+        if not third and not any(map(str.isdigit, first)) and first != _FREQUENCY_MARK:
+            rows.append(remark(line, cells))
+        elif first != _FREQUENCY_MARK:
             label = " ".join(cells[2:]).strip() if labelled else labels.default or ""
             rows.append(_read_region(line, first, second, label, numbers))
         elif rows:

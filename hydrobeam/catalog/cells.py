@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from hydrobeam.catalog.types import Split
@@ -48,9 +49,11 @@ class NumberReader:
     def number(self, text: str) -> float:
         """Raises ValueError with the words that follow the cell in a message."""
         if self._decimal != "." or not _PLAIN.fullmatch(text):
-            text = self._plain(_SPACED_THOUSANDS.sub("", text.replace("\u2212", "-")))
-        if not _PLAIN.fullmatch(text) or not math.isfinite(value := float(text)):
-            raise ValueError("is not a number")
+            text = self._plain(_SPACED_THOUSANDS.sub("", unicodedata.normalize("NFKC", text).replace("\u2212", "-")))
+            if not _PLAIN.fullmatch(text):
+                raise ValueError("is not a number")
+        if not math.isfinite(value := float(text)):
+            raise ValueError("is too large")
         return value
 
     def _plain(self, text: str) -> str:

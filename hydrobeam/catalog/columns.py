@@ -92,7 +92,9 @@ class Columns:
     @property
     def is_header(self) -> bool:
         """Whether these cells are headings, and not a title or a row of data."""
-        return ("file" in self and len(self._keys) > 1) or ("start" in self and ("end" in self or "duration" in self))
+        if len(self._keys) == 1:
+            return self._keys[0] in ("path", "file", "filename")
+        return "file" in self or ("start" in self and ("end" in self or "duration" in self))
 
     def unread_times(self) -> list[str]:
         """Headings that seem to give a start and an end in some form that is not understood."""

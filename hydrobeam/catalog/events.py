@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from hydrobeam.audio import UnreadableAudio, open_audio
@@ -30,6 +31,14 @@ def measure(location: str) -> Extent:
             return Extent(reader.frames / reader.sample_rate, reader.channels)
     except UnreadableAudio as error:
         return Extent(refusal=str(error))
+    except (FileNotFoundError, PermissionError) as error:
+        return Extent(refusal=(error.strerror or "no such file").lower())
+
+
+@lru_cache(maxsize=4096)
+def whole_file(label: str, low_hz: float | None = None, high_hz: float | None = None) -> tuple[Event, ...]:
+    """The events of a clip. Clips of one class share them, to save memory."""
+    return (Event(label, low_hz=low_hz, high_hz=high_hz),)
 
 
 def needs_audio(rows: Sequence[Row]) -> bool:
@@ -38,6 +47,10 @@ def needs_audio(rows: Sequence[Row]) -> bool:
 
 def recording_from(file: Found, rows: Sequence[Row], extent: Extent, problems: list[Problem]) -> Recording:
     """A recording with its sound rows as events. Faulty rows are added to `problems`."""
+    if len(rows) == 1 and (row := rows[0]).end_seconds is None and not (row.fault or row.channel):
+        # A manifest of clips is nothing but this case, perhaps a million times.
+        described = row.group or "", "recording", row.split, (), row.licence, row.credit, row.source_url, ""
+        return Recording._make((*file[:3], whole_file(row.label, row.low_hz, row.high_hz), *described))
     lines: dict[Event, int] = {}
     unknown = []
     first_fault = ""

@@ -75,20 +75,28 @@ class AudioFinder:
                     )
                     found[path] = Found(written[path] if as_written else self._name(location), location, size)
 
-        claimed = (
-            {file.location: _fold(written[path]) for path, file in found.items()} if len(found) < len(paths) else {}
-        )
-        for path in sorted(written.keys() - found.keys()):
-            text = written[path]
-            matches = self._search(text)
-            # Two paths that differ in their folders are two files, of which at most one is here.
-            if len(matches) == 1 and _same_file(claimed.setdefault(matches[0], _fold(text)), _fold(text)):
-                found[path] = self._found(matches[0])
-            else:
-                location = _resolve(table_folder if self._inside(table_folder) else self.root, text)
-                name = self._name(location) if _ABSOLUTE.match(text) else text
-                found[path] = Found(name, location, 0, self._ambiguity(matches) if len(matches) > 1 else "no such file")
+        if lost := {path: text for path, text in written.items() if path not in found}:
+            exact = {file.location: written[path] for path, file in found.items()}
+            found |= self._locate_loosely(lost, exact, table_folder if self._inside(table_folder) else self.root)
         return _name_outsiders(found)
+
+    def _locate_loosely(self, written: dict[str, str], exact: dict[str, str], base: str) -> dict[str, Found]:
+        matches = {path: self._search(text) for path, text in written.items()}
+        claims = defaultdict(list, {location: [text] for location, text in exact.items()})
+        for path, locations in matches.items():
+            if len(locations) == 1:
+                claims[locations[0]].append(written[path])
+        found = {}
+        for path, locations in matches.items():
+            text = written[path]
+            # Two paths that differ in their folders are two files, and neither may be taken for the other.
+            if len(locations) == 1 and all(_same_file(_fold(text), _fold(other)) for other in claims[locations[0]]):
+                found[path] = self._found(locations[0])
+            else:
+                location = _resolve(base, text)
+                cause = self._ambiguity(locations) if len(locations) > 1 else "no such file"
+                found[path] = Found(self._name(location) if _ABSOLUTE.match(text) else text, location, 0, cause)
+        return found
 
     def pair(self, table: str) -> Found:
         """The recording that a table is named after."""
@@ -99,7 +107,8 @@ class AudioFinder:
         matches = self._by_name.get(stem, [])
         beside = [match for match in matches if posixpath.dirname(_fold(match)) == folder]
         shared = {match: len({*folder.split("/")} & {*_fold(match).split("/")[:-1]}) for match in beside or matches}
-        best = [match for match, count in shared.items() if count == max(shared.values())]
+        most = max(shared.values(), default=0)
+        best = [match for match, count in shared.items() if count == most]
         if len(best) == 1:
             return self._found(best[0])
         return Found("", "", 0, self._ambiguity(best) if best else f"no recording in {self.root} is named after it")

@@ -4,12 +4,13 @@ import posixpath
 
 from hydrobeam import storage
 from hydrobeam.catalog.cells import split_named
+from hydrobeam.catalog.events import whole_file
 from hydrobeam.catalog.finder import AudioFinder, Found, is_audio, is_hidden, suffix_of
 from hydrobeam.catalog.formats import read_table
 from hydrobeam.catalog.merging import UNLABELLED
 from hydrobeam.catalog.rows import Table
 from hydrobeam.catalog.table_source import Reading, first_few, read_recordings
-from hydrobeam.catalog.types import Event, Recording
+from hydrobeam.catalog.types import Recording
 from hydrobeam.config.sources import GroupSettings, LabelSettings
 from hydrobeam.errors import InputError
 from hydrobeam.tables import NotATableError
@@ -135,14 +136,12 @@ def _label_by_folder(sounds: Files, default: str | None, problems: list[str]) ->
     level = int(_is_split_first(sounds))
     if level:
         problems.append("the top folders are named after splits, so labels come from the folders within them")
-    events: dict[str, tuple[Event, ...]] = {"": ()}
     recordings = []
     for name, (location, size) in sounds.items():
         *folders, _ = name.split("/", level + 1)
         label = (folders[level].strip() if len(folders) > level else "") or default or ""
-        if label not in events:
-            events[label] = (Event(label),)
+        events = whole_file(label) if label else ()
         split = split_named(folders[0]) if level and folders else None
         reason = "" if label else f"{UNLABELLED}: it is in no class folder"
-        recordings.append(Recording(name, location, size, events[label], "", split=split, skip_reason=reason))
+        recordings.append(Recording(name, location, size, events, "", split=split, skip_reason=reason))
     return recordings

@@ -1,13 +1,15 @@
 """Tables with a header: manifests, and Raven selection tables."""
 
 import math
+import sys
 from collections.abc import Iterator
 from itertools import islice
 
 from hydrobeam.catalog.cells import NumberReader, split_named
 from hydrobeam.catalog.columns import Columns
+from hydrobeam.catalog.finder import is_audio
 from hydrobeam.catalog.raven import one_row_per_selection, times_within_file
-from hydrobeam.catalog.rows import Row, Table
+from hydrobeam.catalog.rows import Row, Table, remark
 from hydrobeam.config.sources import GroupSettings, LabelSettings
 from hydrobeam.tables import Line
 
@@ -106,8 +108,15 @@ class _RowReader:
     def read(self, line: int, given: list[str]) -> Row:
         cells = given + [""] * max(self._width + 1 - len(given), 1)
         file, label, group, split, channel, licence, credit, url, end_file = [cells[i] for i in self._text_places]
-        label = label or self._default_label
         start, end, fault = self._span(cells) if self._time_places else (0.0, None, "")
+        if (
+            fault
+            and not label
+            and not is_audio(file)
+            and not any(map(str.isdigit, cells[self._place.get("start", -1)]))
+        ):
+            return remark(line, given)
+        label = label or self._default_label
         if len(given) > self._width and any(given[self._width :]):
             fault = f"too many fields ({len(given)} for {self._width} columns). Put quotes around a cell with a comma"
             start, end = 0.0, None if end is None else math.inf
@@ -123,6 +132,7 @@ class _RowReader:
         if split and not split_name:
             fault = fault or f"the split {split!r} is not train, validation or test"
         low, high = self._frequency(cells, "low"), self._frequency(cells, "high")
+        label, group, licence, credit = map(sys.intern, (label, group, licence, credit))
         return Row(
             line, file, label, start, end, fault, channel_number, low, high,
             group or None, split_name, licence, credit, url, "" if end_file == file else end_file,

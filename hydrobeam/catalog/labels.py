@@ -18,20 +18,20 @@ def _tidy(text: str) -> str:
 
 
 def common_spellings(counts: Mapping[str, int], what: str, problems: list[str]) -> dict[str, str]:
-    """For each text, the commonest of those that differ from it only in case, spacing or Unicode form."""
+    """For each text, the commonest of those that differ from it only in case, spacing, form or a full stop."""
     alike = defaultdict(list)
     for text in counts:
-        alike[_SPACING.sub("", _tidy(text)).casefold()].append(text)
+        alike[_SPACING.sub("", unicodedata.normalize("NFKC", _tidy(text))).casefold().removesuffix(".")].append(text)
     spellings = {}
     for _, texts in sorted(alike.items()):
         votes: Counter[str] = Counter()
         for text in texts:
             votes[_tidy(text)] += counts[text]
-        chosen = max(votes, key=lambda text: (votes[text], text))  # on a tie, lower case
+        chosen = max(votes, key=lambda text: (votes[text], text.isascii(), not text.endswith("."), text))
         spellings.update(dict.fromkeys(texts, chosen))
         if len(texts) > 1:
             listed = ", ".join(map(repr, sorted(texts)))
-            problems.append(f"the {what} {listed} differ only in case, spacing or Unicode form: merged as {chosen!r}")
+            problems.append(f"the {what} {listed} differ only in how they were typed: merged as {chosen!r}")
     return spellings
 
 

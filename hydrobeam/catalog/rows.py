@@ -1,5 +1,6 @@
 """What every table format is read into, before its audio has been looked for."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -24,6 +25,11 @@ class Row(NamedTuple):
     credit: str = ""
     source_url: str = ""
     end_file: str = ""  # where a Raven selection runs on into another file
+
+
+def remark(line: int, cells: list[str]) -> Row:
+    """A line of units, a total or a note. It is reported, but says nothing of any stretch of audio."""
+    return Row(line, "", "", math.inf, math.inf, f"not a row of data: {' '.join(cells).strip()[:60]!r}")
 
 
 @dataclass

@@ -32,12 +32,12 @@ def read_recordings(table: Table, location: str, shown_as: str, audio: AudioFind
     problems: list[Problem] = []
     notices = list(table.notices)
     if table.names_files and table.rows:
-        by_file = _rows_by_file(table, posixpath.dirname(location), audio, problems, notices)
+        by_file = _rows_by_file(table, location, audio, problems, notices)
     else:
         file = audio if isinstance(audio, Found) else audio.pair(location)
         if file.missing:
             cause = f"names no audio file, and {file.missing}. Name its recording, or their folder, with --audio"
-            return Reading([], [], f"{shown_as} {table.fault or cause}")
+            return Reading([], [], f"{shown_as} {table.fault or ('' if table.rows else 'has no rows, ') + cause}")
         by_file = {file: table.rows}
 
     extents = _measure_all([file for file, rows in by_file.items() if not file.missing and needs_audio(rows)])
@@ -90,19 +90,22 @@ def _locate(paths: set[str], table_folder: str, audio: AudioFinder | Found) -> d
 
 
 def _rows_by_file(
-    table: Table, table_folder: str, audio: AudioFinder | Found, problems: list[Problem], notices: list[str]
+    table: Table, location: str, audio: AudioFinder | Found, problems: list[Problem], notices: list[str]
 ) -> RowsByFile:
     paths = {row.file for row in table.rows} - {""}
-    files = _locate(paths, table_folder, audio)
-    if isinstance(audio, Found) and len(paths) == 1 and files[path := min(paths)].missing:
-        notices.append(f"names {path}, but was applied to {audio.name}, as --audio says")
-        files = {path: audio}
+    files = _locate(paths, posixpath.dirname(location), audio)
+    if len(paths) == 1 and files[path := min(paths)].missing and (isinstance(audio, Found) or table.kind == "raven"):
+        # The one recording has been renamed or converted since it was annotated.
+        instead = audio if isinstance(audio, Found) else audio.pair(location)
+        if not instead.missing:
+            notices.append(f"names {path}, but was applied to {instead.name}")
+            files = {path: instead}
     one_per_location: dict[str, Found] = {}
     by_file: RowsByFile = defaultdict(list)
     for row in table.rows:
         file = files.get(row.file)
         if file is None:
-            problems.append((row.line, "names no file"))
+            problems.append((row.line, row.fault or "names no file"))
         elif file.missing and row.fault and not is_audio(row.file):  # a total or a remark under the table
             problems.append((row.line, row.fault))
         else:

@@ -56,7 +56,9 @@ def test_every_audio_case(reference_data, capsys, subtests):
             if case["outcome"] == "ignore":
                 assert PurePosixPath(case["file"]).name not in in_folder
                 continue
-            (entry,) = run_catalog(capsys, reference_data / "cases" / case["file"]).recordings
+            result = run_catalog(capsys, reference_data / "cases" / case["file"])
+            assert result.status == 0, result.error
+            (entry,) = result.recordings
             allowed = {
                 "read": ["ok"],
                 "read_and_warn": ["warning"],
