@@ -54,11 +54,15 @@ class StoredFile:
 class Cursor:
     """A position in a StoredFile, for parsers that read a stream."""
 
-    def __init__(self, file: StoredFile, position: int = 0) -> None:
+    def __init__(self, file: StoredFile, head: bytes = b"") -> None:
+        """`head` is the start of the file, if it has been read already."""
         self.file = file
-        self.position = position
+        self.position = 0
+        self._head = head
 
     def read(self, count: int, /) -> bytes:
-        content = self.file.read(self.position, count)
+        content = self._head[self.position : self.position + count]
+        if len(content) < count:
+            content = self.file.read(self.position, count)
         self.position += len(content)
         return content

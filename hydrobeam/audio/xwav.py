@@ -16,7 +16,7 @@ def harp_segments(chunk: bytes, reader: AudioReader, frame_bytes: int) -> tuple[
     listed_bytes = 0
     expected = None
     tolerance = timedelta(seconds=max(_CLOCK_TOLERANCE_SECONDS, 1 / reader.sample_rate))
-    for clock, size in _raw_chunks(chunk):
+    for clock, size in _raw_chunks(chunk, reader.channels):
         start = listed_bytes // frame_bytes
         listed_bytes += size
         stop = min(listed_bytes // frame_bytes, reader.frames)
@@ -38,11 +38,13 @@ def harp_segments(chunk: bytes, reader: AudioReader, frame_bytes: int) -> tuple[
     return tuple(segments)
 
 
-def _raw_chunks(chunk: bytes) -> list[tuple[datetime | None, int]]:
+def _raw_chunks(chunk: bytes, channels: int) -> list[tuple[datetime | None, int]]:
     if len(chunk) < _DEPLOYMENT.size:
         return []
     (count,) = _DEPLOYMENT.unpack_from(chunk)
-    offsets = range(_DEPLOYMENT.size, len(chunk) - _RAW_CHUNK.size + 1, _RAW_CHUNK.size)[:count]
+    # Version 2, which some writers spell as a digit, adds a float per channel to both kinds of record.
+    extra = 4 * channels if chunk[0] in (2, ord("2")) else 0
+    offsets = range(_DEPLOYMENT.size + extra, len(chunk) - _RAW_CHUNK.size + 1, _RAW_CHUNK.size + extra)[:count]
     entries = (_RAW_CHUNK.unpack_from(chunk, offset) for offset in offsets)
     return [(_clock(*time), size) for *time, size in entries]
 
