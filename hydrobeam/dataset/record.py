@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf.message import DecodeError
 
 
 class Record(NamedTuple):
@@ -76,3 +77,35 @@ def serialise(record: Record) -> bytes:
         else:
             feature.int64_list.value.append(value)
     return bytes(example.SerializeToString())
+
+
+def parse(payload: bytes) -> Record:
+    """The inverse of serialise. Anything else is a ValueError."""
+    return _record(_example_class()(), payload, whole=True)
+
+
+def parse_metadata(tail: bytes) -> Record:
+    """A record with an empty spectrogram, from the end of its payload. The spectrogram is stored first."""
+    label_key = tail.index(b"\n\x05label\x12")
+    return _record(_example_class()(), tail[label_key - 2 :], whole=False)  # an entry's tag and length precede its key
+
+
+def _record(example: Any, content: bytes, whole: bool) -> Record:
+    try:
+        (example if whole else example.features).ParseFromString(content)
+        features = {entry.key: entry.value for entry in example.features.feature}
+        return Record._make(
+            _value(features[name], kind) if whole or kind != "spectrogram" else b"" for name, kind in FIELDS.items()
+        )
+    except (DecodeError, LookupError) as error:
+        raise ValueError(f"a record is not one of hydrobeam's ({error})") from None
+
+
+def _value(feature: Any, kind: Kind) -> Any:
+    if kind == "spectrogram":
+        return feature.bytes_list.value[0]
+    if kind == "text":
+        return feature.bytes_list.value[0].decode()
+    if kind == "float":
+        return feature.float_list.value[0]
+    return tuple(feature.int64_list.value) if kind == "classes" else feature.int64_list.value[0]
