@@ -33,6 +33,7 @@ def _encoding(compression: bytes, sample_bytes: int) -> PcmEncoding | None:
         b"in24": PcmEncoding("i", 3, ">"),
         b"in32": PcmEncoding("i", 4, ">"),
         b"42ni": PcmEncoding("i", 3, "<"),
+        b"42n1": PcmEncoding("i", 3, "<"),
         b"23ni": PcmEncoding("i", 4, "<"),
         b"raw ": PcmEncoding("u", sample_bytes),
         b"fl32": PcmEncoding("f", 4, ">"),

@@ -72,7 +72,8 @@ def _to_samples(frame: av.AudioFrame, channels: int) -> Samples:
     if name.endswith("p") and channels > 1:
         values = np.empty((frame.samples, channels), sample_type)
         for channel in range(channels):
-            values[:, channel] = np.frombuffer(AudioPlane(frame, channel), sample_type, frame.samples)
+            values[:, channel] = np.frombuffer(memoryview(AudioPlane(frame, channel)), sample_type, frame.samples)
     else:
-        values = np.frombuffer(AudioPlane(frame, 0), sample_type, frame.samples * channels).reshape(-1, channels)
+        plane = memoryview(AudioPlane(frame, 0))
+        values = np.frombuffer(plane, sample_type, frame.samples * channels).reshape(-1, channels)
     return values if sample_type == "f4" else to_full_scale(values)

@@ -81,10 +81,10 @@ class _PacketList:
         skipped = padding = 0
         if packet.has_sidedata("skip_samples"):
             skipped, padding = struct.unpack_from("<II", bytes(packet.get_sidedata("skip_samples")))
-        if not self._offsets:
-            self._delay_frames = skipped
         self._padding_frames = self._padding_frames + padding if padding else 0
         count = self._count_frames(content) if packet.is_corrupt or not self._fixed_count else self._fixed_count
+        if not self._offsets:
+            self._delay_frames = skipped or self._decoder.delay
         self._offsets.append(offset)
         self._sizes.append(0 if count is None else len(content))
         self._counts.append(-1 if count is None else count)

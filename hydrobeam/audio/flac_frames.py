@@ -30,13 +30,13 @@ class FlacLayout:
         self._info = file.read(offset + 8, _STREAM_INFO_BYTES)
         if len(self._info) < _STREAM_INFO_BYTES:
             raise UnreadableAudio("no samples: the file ends inside its header")
-        self._block_frames = int.from_bytes(self._info[2:4])
+        self.block_frames = int.from_bytes(self._info[2:4])
         packed = int.from_bytes(self._info[10:18])
         self.sample_rate = packed >> 44
         self.channels = (packed >> 41 & 7) + 1
         self.bits = (packed >> 36 & 31) + 1
         self.promised_frames = packed & (1 << 36) - 1  # 0 if the encoder could not go back to write it.
-        self.max_frame_bytes = self._block_frames * self.channels * (self.bits + 1) // 8 + 64
+        self.max_frame_bytes = self.block_frames * self.channels * (self.bits + 1) // 8 + 64
         self.max_frame_bytes = max(self.max_frame_bytes, min(int.from_bytes(self._info[7:10]), 1 << 21))
         self.harp_chunk: bytes | None = None
         self.audio_offset = self._read_metadata(offset + 4)
@@ -93,19 +93,18 @@ class FlacLayout:
             frames = int.from_bytes(header[position : position + size_code - 5]) + 1
             position += size_code - 5
         position += {12: 1, 13: 2, 14: 2}.get(rate_code, 0)
-        if frames > self._block_frames or not _header_checksum_holds(header[: position + 1]):
+        if frames > self.block_frames or not _header_checksum_holds(header[: position + 1]):
             return None
         counts_samples = header[1] & 1
-        start = number if counts_samples else number * self._block_frames
+        start = number if counts_samples else number * self.block_frames
         return start, start + frames
 
     def _find_end(self, content: bytes, at: int) -> int | None:
         """A frame does not state its size. It ends where its checksum holds and something else can begin."""
         limit = min(at + self.max_frame_bytes, len(content))
         for sync in _SYNC.finditer(content, at + 8, limit + 2):
-            if self._parse_header(content, sync.start()):
-                if _frame_checksum_holds(content[at : sync.start()]):
-                    return sync.start()
+            if self._parse_header(content, sync.start()) and _frame_checksum_holds(content[at : sync.start()]):
+                return sync.start()
         if _frame_checksum_holds(content[at:limit]):
             return limit
         for tag in _TAGS.finditer(content, at + 8, limit + 8):

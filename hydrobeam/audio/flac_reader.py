@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import soundfile
+from numpy.typing import NDArray
 
 from hydrobeam.audio.flac_frames import FlacFrame, FlacLayout
 from hydrobeam.audio.landmarks import bracket, last_landmark
@@ -73,7 +74,17 @@ class FlacReader(AudioReader):
                 decoded = run.read(out=values)
         except soundfile.SoundFileError:
             return None
-        return to_full_scale(decoded) if len(decoded) == frames else None
+        if len(decoded) != frames or (first != last and self._hides_missing_frames(first, last, decoded)):
+            return None
+        return to_full_scale(decoded)
+
+    def _hides_missing_frames(self, first: FlacFrame, last: FlacFrame, decoded: NDArray[np.generic]) -> bool:
+        """libFLAC fills in for absent frames with silence and reports nothing, so silence calls for a count."""
+        stride = self._layout.block_frames
+        if decoded[: len(decoded) // stride * stride].reshape(-1, stride * self.channels)[:, :64].any(axis=1).all():
+            return False
+        present = self._layout.intact_frames(first.offset, last.offset + 1)
+        return sum(frame.stop_frame - frame.start_frame for frame in present) != len(decoded)
 
     def _salvage(self, first: FlacFrame, last: FlacFrame, start: int, stop: int) -> Samples:
         samples = self._silence(stop - start)

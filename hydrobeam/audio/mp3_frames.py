@@ -63,7 +63,7 @@ def holds_frames(file: StoredFile, offset: int) -> bool:
 
 def _is_run(content: bytes, position: int, length: int) -> bool:
     """One header may be chance. Several alike, end to end, are not; nor are fewer that end the file."""
-    kinds = set()
+    kinds: set[FrameKind] = set()
     for _ in range(length):
         header = _headers().get(content[position : position + 3])
         if header is None:

@@ -66,7 +66,7 @@ def read_chunks_before(
     last: bytes, stream: ByteStream, style: ChunkStyle, keep: tuple[bytes, ...]
 ) -> tuple[dict[bytes, bytes], int]:
     """The chunks named in `keep`, and the size of the `last` chunk, at whose content the stream is left."""
-    chunks = {}
+    chunks: dict[bytes, bytes] = {}
     carried = b""
     for _ in range(MAX_HEADER_CHUNKS):
         name, size = style.header.unpack(carried + read_header_bytes(stream, style.header.size - len(carried)))
