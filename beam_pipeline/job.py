@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from hydrobeam.catalog.types import Catalog, Recording
 from hydrobeam.config.build import BuildSettings
+from hydrobeam.dataset.history import History
 from hydrobeam.planning.notes import input_notes
+from hydrobeam.splicing.stretches import TimeBlocks, blocks_by_recording
 
 
 @dataclass(frozen=True)
@@ -13,9 +15,14 @@ class Job:
     settings: BuildSettings
     folder: str  # where the dataset is put together
     few_annotated_groups: bool
+    known_blocks: dict[str, list[tuple[float, float]]]
+    whole_groups: frozenset[str]  # those that would be split by time, had an earlier build not kept them whole
 
-    def by_time(self, recording: Recording) -> bool:
-        return self.settings.split.by == "time" or (self.few_annotated_groups and recording.annotated)
+    def time_blocks(self, recording: Recording) -> TimeBlocks:
+        by_time = self.settings.split.by == "time" or (self.few_annotated_groups and recording.annotated)
+        return self.known_blocks.get(
+            recording.name, () if by_time and recording.group not in self.whole_groups else None
+        )
 
 
 @dataclass(frozen=True)
@@ -26,10 +33,13 @@ class Remarks:
     problems: list[str]
 
 
-def prepare(catalog: Catalog, settings: BuildSettings, folder: str) -> tuple[Job, Remarks]:
+def prepare(catalog: Catalog, history: History, settings: BuildSettings, folder: str) -> tuple[Job, Remarks]:
     usable = [recording for recording in catalog.recordings if not recording.skip_reason]
-    job = Job(_share_background_label(usable, settings), folder, _few_annotated_groups(usable, settings))
-    notes = input_notes(usable, settings, any(map(job.by_time, usable)))
+    few_groups = _few_annotated_groups(usable, settings)
+    whole = history.groups.keys() & {r.group for r in usable} if few_groups or settings.split.by == "time" else ()
+    known_blocks = blocks_by_recording(history.groups)
+    job = Job(_share_background_label(usable, settings), folder, few_groups, known_blocks, frozenset(whole))
+    notes = input_notes(usable, settings, any(job.time_blocks(recording) is not None for recording in usable))
     return job, Remarks(list(notes), catalog.problems)
 
 

@@ -13,6 +13,7 @@ from hydrobeam.dataset.ledger import LedgerRow
 from hydrobeam.features.track import MIX
 from hydrobeam.planning.fate import Use, ledger_row
 from hydrobeam.planning.plan import Labels, Plan, make_plan
+from hydrobeam.planning.regrouping import Regrouping
 from hydrobeam.planning.selection import Cut, Run, Source, pack, select
 from hydrobeam.planning.sharding import ShardId
 from hydrobeam.scan.survey import Survey
@@ -26,7 +27,8 @@ def _candidates(survey: Survey) -> Iterator[tuple[str, tuple[Unit, Run]]]:
     for splice in survey.splices:
         cuts[splice.unit, splice.channel or MIX].append(Cut(splice.span, splice.labels))
     for (unit, channel), own in cuts.items():
-        source = Source(survey.recording.name, channel, survey.recording.location, survey.frames, survey.peaks[channel])
+        recording, content = survey.recording, survey.content_hash or survey.stamp
+        source = Source(recording.name, channel, recording.location, survey.stamp, content, survey.peaks[channel])
         yield ascii(unit), (unit, Run(source, unit.group, own))
 
 
@@ -50,8 +52,8 @@ class _CountLabels(beam.CombineFn):  # type: ignore[misc]
         return list(tallies.items())
 
 
-def _decide(tallies: list[Tally], job: Job) -> Iterator[Any]:
-    plan, allotments = make_plan(tallies, job.settings)
+def _decide(tallies: list[Tally], regrouping: Regrouping, job: Job) -> Iterator[Any]:
+    plan, allotments = make_plan(tallies, regrouping.pinned, job.settings)
     progress.start("render", sum(sharding.examples for sharding in plan.sharding.values()))
     yield plan
     for unit, allotment in allotments.items():
@@ -59,13 +61,15 @@ def _decide(tallies: list[Tally], job: Job) -> Iterator[Any]:
 
 
 @composite
-def plan_build(surveys: beam.PCollection, job: Job) -> tuple[beam.PCollection, beam.PCollection]:
+def plan_build(
+    surveys: beam.PCollection, regrouping: beam.PCollection, job: Job
+) -> tuple[beam.PCollection, beam.PCollection]:
     """The plan, and each unit's candidate splices beside its allotment."""
     candidates = surveys | beam.FlatMap(_candidates)
     decided = (
         candidates
         | beam.CombineGlobally(_CountLabels())
-        | beam.FlatMap(_decide, job).with_outputs("allotments", main="plan")
+        | beam.FlatMap(_decide, beam.pvalue.AsSingleton(regrouping), job).with_outputs("allotments", main="plan")
     )
     return decided.plan, (decided.allotments, candidates) | beam.CoGroupByKey()
 

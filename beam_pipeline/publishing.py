@@ -9,9 +9,9 @@ from beam_pipeline.composite import composite
 from beam_pipeline.job import Job, Remarks
 from hydrobeam import storage
 from hydrobeam.catalog.types import SPLITS
-from hydrobeam.dataset.info import INFO_FILE, DatasetInfo
+from hydrobeam.dataset.card import card_files
+from hydrobeam.dataset.info import INFO_FILE, DatasetInfo, ShardInfo
 from hydrobeam.dataset.ledger import LedgerRow, write_ledger
-from hydrobeam.dataset.shard import WrittenShard
 from hydrobeam.dataset.tfds_files import tfds_files
 from hydrobeam.planning.notes import result_notes, skip_counts
 from hydrobeam.planning.plan import Plan
@@ -21,8 +21,8 @@ REFUSAL_FILE = "refusal.txt"
 REASONS_SHOWN = 10
 
 
-def _by_name(counts: Iterable[Counter[int]], classes: Sequence[str]) -> dict[str, int]:
-    return {classes[number]: count for number, count in sorted(sum(counts, Counter()).items())}
+def _by_name(counts: Iterable[dict[int, int]], classes: Sequence[str]) -> dict[str, int]:
+    return {classes[number]: count for number, count in sorted(sum(map(Counter, counts), Counter[int]()).items())}
 
 
 def _refusal(plan: Plan, rows: Sequence[LedgerRow]) -> str:
@@ -33,32 +33,32 @@ def _refusal(plan: Plan, rows: Sequence[LedgerRow]) -> str:
 
 
 def _write_files(
-    plan: Plan, written: Iterable[WrittenShard], ledger: Iterable[LedgerRow], job: Job, remarks: Remarks
+    plan: Plan, written: Iterable[ShardInfo], ledger: Iterable[LedgerRow], job: Job, remarks: Remarks
 ) -> None:
     rows = sorted(ledger)
-    shards = sorted(written, key=lambda shard: (SPLITS.index(shard.info.split), shard.info.file))
+    shards = sorted(written, key=lambda shard: (SPLITS.index(shard.split), shard.file))
     if not shards:
         storage.write_bytes(storage.join(job.folder, REFUSAL_FILE), _refusal(plan, rows).encode())
         return
     used = sum(row.status == "used" for row in rows)
-    by_split = {split: [shard for shard in shards if shard.info.split == split] for split in plan.sharding}
+    by_split = {split: [shard for shard in shards if shard.split == split] for split in plan.sharding}
     info = DatasetInfo(
         config=job.settings,
         classes=plan.classes,
         available_splices=plan.available,
-        examples={split: _by_name((s.examples for s in own), plan.classes) for split, own in by_split.items()},
+        examples={split: _by_name((s.by_class for s in own), plan.classes) for split, own in by_split.items()},
         clean_examples={
-            split: _by_name((s.clean_examples for s in own), plan.classes) for split, own in by_split.items()
+            split: _by_name((s.clean_by_class for s in own), plan.classes) for split, own in by_split.items()
         },
         groups=plan.groups,
         recordings={"found": len(rows), "used": used, "skipped": len(rows) - used},
         notes=remarks.notes,
         problems=remarks.problems,
-        shards=[shard.info for shard in shards],
+        shards=shards,
     )
     info.notes += result_notes(info, rows)
     write_ledger(job.folder, rows)
-    for name, text in {**tfds_files(info), INFO_FILE: info.model_dump_json(indent=2)}.items():
+    for name, text in {**tfds_files(info), **card_files(info, rows), INFO_FILE: info.model_dump_json(indent=2)}.items():
         storage.write_bytes(storage.join(job.folder, name), text.encode())
 
 

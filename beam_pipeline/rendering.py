@@ -1,6 +1,6 @@
 """Decode the selected spans, and write each shard whole inside one call."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
@@ -9,9 +9,11 @@ from apache_beam.utils.shared import Shared
 from beam_pipeline import progress
 from beam_pipeline.composite import composite
 from beam_pipeline.job import Job
-from hydrobeam import draws
+from hydrobeam import draws, storage
+from hydrobeam.dataset.info import ShardInfo
+from hydrobeam.dataset.recipe import recipe
 from hydrobeam.dataset.record import Record
-from hydrobeam.dataset.shard import WrittenShard, write_shard
+from hydrobeam.dataset.shard import is_intact, write_shard
 from hydrobeam.planning.plan import Plan
 from hydrobeam.planning.selection import Run
 from hydrobeam.planning.sharding import ShardId
@@ -33,27 +35,44 @@ def _by_file(shard: ShardId, run: Run) -> tuple[str, tuple[ShardId, Run]]:
 
 
 def _write(
-    contents: Iterable[Any], plan: Plan, job: Job, shared: Shared, backgrounds: Iterable[tuple[int, Run]]
-) -> WrittenShard:
-    shards, runs = zip(*contents, strict=True)
+    contents: Iterable[tuple[ShardId, Run]],
+    plan: Plan,
+    backgrounds: Iterable[tuple[int, Run]],
+    reusable: Mapping[str, tuple[str, ShardInfo]],
+    shared: Shared,
+    job: Job,
+) -> ShardInfo:
+    placed = sorted(contents)
+    shard, runs, noise = placed[0][0], [run for _, run in placed], [run for _, run in sorted(backgrounds)]
+    needed = recipe(runs, noise, plan.classes, job.settings)
+    if needed in reusable and is_intact(*reusable[needed]):
+        location, info = reusable[needed]
+        storage.copy(location, storage.join(job.folder, shard.file))
+        progress.advance("render", info.examples)
+        return info.model_copy(update={"file": shard.file, "split": shard.split})
+
     # One noise bank serves all threads of a worker.
-    renderer = shared.acquire(lambda: Renderer(job.settings, plan.classes, [run for _, run in sorted(backgrounds)]))
+    renderer = shared.acquire(lambda: Renderer(job.settings, plan.classes, noise))
 
     def records() -> Iterator[Record]:
-        for run in sorted(runs):
+        for run in runs:
             yield from renderer.records(run)
             progress.advance("render", run.examples)
 
-    written = write_shard(job.folder, shards[0].file, shards[0].split, records(), job.settings.seed)
-    beam.metrics.Metrics.counter("hydrobeam", "examples").inc(written.info.examples)
-    return written
+    info = write_shard(job.folder, shard.file, shard.split, records(), job.settings.seed, needed)
+    beam.metrics.Metrics.counter("hydrobeam", "examples").inc(info.examples)
+    return info
 
 
 @composite
-def render(runs: beam.PCollection, plan: beam.PCollection, job: Job) -> beam.PCollection:
+def render(
+    runs: beam.PCollection, plan: beam.PCollection, reusable: Mapping[str, tuple[str, ShardInfo]], job: Job
+) -> beam.PCollection:
     backgrounds: Any = []
     if "background" in job.settings.augment.colours:
         candidates = runs | beam.FlatMap(_training_background, job)
         backgrounds = beam.pvalue.AsSingleton(candidates | beam.combiners.Top.Smallest(BACKGROUND_SPLICES))
     by_shard = runs | beam.MapTuple(_by_file) | beam.GroupByKey()
-    return by_shard | beam.Values() | beam.Map(_write, beam.pvalue.AsSingleton(plan), job, Shared(), backgrounds)
+    return (
+        by_shard | beam.Values() | beam.Map(_write, beam.pvalue.AsSingleton(plan), backgrounds, reusable, Shared(), job)
+    )

@@ -1,15 +1,19 @@
 """Read every recording once, and drop the copies."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import apache_beam as beam
 
 from beam_pipeline import progress
 from beam_pipeline.composite import composite
+from beam_pipeline.earlier import Earlier
 from beam_pipeline.job import Job
+from hydrobeam import storage
 from hydrobeam.catalog.types import Recording
 from hydrobeam.planning.duplicates import drop_duplicates
+from hydrobeam.scan.cache import cache_key, parse_survey
 from hydrobeam.scan.survey import Share, Survey, read_share, survey
 
 TASK_BYTES = 64_000_000
@@ -20,49 +24,72 @@ MAX_SHARES = 64
 
 class Part(NamedTuple):
     recording: Recording
+    known: bool  # an earlier build split this recording
+    stored: bytes  # and this survey of it still holds
     number: int = 0
     of: int = 1
 
+    @property
+    def cost(self) -> int:
+        return 0 if self.stored or self.recording.skip_reason else self.recording.size_bytes // self.of
 
-def tasks_for(recordings: Sequence[Recording]) -> Iterator[list[Part]]:
-    """Long files are cut and small ones packed. Locally tasks are dealt once, in turn, so they go by size."""
-    per_task = min(max(len(recordings) // TASKS_WANTED, 1), TASK_FILES)
+
+def _parts(recordings: Sequence[Recording], earlier: Earlier, job: Job) -> Iterator[Part]:
+    known = set(earlier.history.recordings)
+    for recording in recordings:
+        stored = b""
+        if earlier.surveys and not recording.skip_reason:
+            by_time = job.time_blocks(recording) is not None
+            key = cache_key(recording, storage.stamp(recording.location), job.settings, by_time)
+            stored = earlier.surveys.get(key, b"")
+        whole = Part(recording, recording.name in known, stored)
+        shares = min(max(-(-whole.cost // TASK_BYTES), 1), MAX_SHARES)
+        yield from (whole._replace(number=number, of=shares) for number in range(shares))
+
+
+def _tasks(parts: Sequence[Part]) -> Iterator[list[Part]]:
+    """Small files are packed together. Locally tasks are dealt once, in turn, so they go by size."""
+    per_task = min(max(len(parts) // TASKS_WANTED, 1), TASK_FILES)
     task: list[Part] = []
-    for recording in sorted(recordings, key=lambda recording: -recording.size_bytes):
-        if recording.size_bytes > TASK_BYTES and not recording.skip_reason:
-            shares = min(-(-recording.size_bytes // TASK_BYTES), MAX_SHARES)
-            yield from ([Part(recording, number, shares)] for number in range(shares))
-            continue
-        task.append(Part(recording))
-        if len(task) >= per_task or len(task) * task[0].recording.size_bytes >= TASK_BYTES // 8:
+    for part in sorted(parts, key=lambda part: -part.cost):
+        task.append(part)
+        if len(task) >= per_task or len(task) * task[0].cost >= TASK_BYTES // 8:
             yield task
             task = []
     yield task
 
 
+def _survey(part: Part, job: Job, shares: Sequence[Share] = ()) -> Survey:
+    if part.recording.skip_reason:
+        return Survey(part.recording)
+    if part.stored and (stored := parse_survey(part.stored)):
+        return replace(stored, known=part.known, cached=part.known)
+    found = survey(part.recording, job.settings, job.time_blocks(part.recording), shares)
+    return replace(found, known=True) if part.known else found
+
+
 def _scan_task(task: list[Part], job: Job) -> Iterator[Any]:
-    for recording, number, of in task:
-        if recording.skip_reason:
-            yield Survey(recording)
-        elif of == 1:
-            yield survey(recording, job.settings, job.by_time(recording))
+    for part in task:
+        if part.of == 1:
+            yield _survey(part, job)
         else:
-            share = read_share(recording, job.settings, job.by_time(recording), number, of)
-            yield beam.pvalue.TaggedOutput("shares", (ascii(recording.name), (number, recording, share)))
-    progress.advance("scan", sum(part.recording.size_bytes // part.of for part in task))
+            share = read_share(part.recording, job.settings, job.time_blocks(part.recording), part.number, part.of)
+            yield beam.pvalue.TaggedOutput("shares", (ascii(part.recording.name), (part, share)))
+    progress.advance("scan", sum(part.cost for part in task))
 
 
-def _join_shares(parts: Iterable[tuple[int, Recording, Share]], job: Job) -> Survey:
-    ordered = sorted(parts, key=lambda part: part[0])
-    recording = ordered[0][1]
-    return survey(recording, job.settings, job.by_time(recording), [share for _, _, share in ordered])
+def _join_shares(read: Iterable[tuple[Part, Share]], job: Job) -> Survey:
+    parts, shares = zip(*sorted(read, key=lambda pair: pair[0].number), strict=True)
+    return _survey(parts[0], job, shares)
 
 
 @composite
-def scan(pipeline: beam.Pipeline, recordings: Sequence[Recording], job: Job) -> beam.PCollection:
+def scan(pipeline: beam.Pipeline, recordings: Sequence[Recording], earlier: Earlier, job: Job) -> beam.PCollection:
+    parts = list(_parts(recordings, earlier, job))
+    progress.start("scan", sum(part.cost for part in parts))
     read = (
         pipeline
-        | beam.Create(tasks_for(recordings))
+        | beam.Create(_tasks(parts))
         | "Read" >> beam.FlatMap(_scan_task, job).with_outputs("shares", main="surveys")
     )
     long = read.shares | beam.GroupByKey() | beam.Values() | "Join" >> beam.Map(_join_shares, job)

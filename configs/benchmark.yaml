@@ -8,7 +8,7 @@ audio:
   trim_db: null
 splice: {seconds: 3, overlap: 0, short: drop, min_tail: null}
 spectrogram: {scales: mel, bands: 128, frames: 128, window_samples: 2048, min_hz: null, max_hz: null, compression: db}
-split: {train: 1, validation: 0, test: 0}
+split: {train: 1, validation: 0, test: 0, link_copies: false}
 select: {min_splices: 1, over_representation: null}
 augment:
   colours: [white, pink, brown]

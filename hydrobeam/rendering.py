@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hydrobeam import draws
+from hydrobeam import draws, storage
 from hydrobeam.audio import open_audio
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.dataset.record import Record
-from hydrobeam.errors import HydrobeamError
 from hydrobeam.features.compression import to_float16
 from hydrobeam.features.front_end import CLEAN, FrontEnd, Mix, Window
 from hydrobeam.features.track import Track, rescale
 from hydrobeam.planning.selection import Cut, Run, Source
+from hydrobeam.scan.survey import changed_error
 
 
 class Decoded(NamedTuple):
@@ -34,11 +34,14 @@ class Renderer:
 
     def decode(self, run: Run) -> Iterator[Decoded]:
         source, start, stop = run.source, run.cuts[0].span[0], max(cut.span[1] for cut in run.cuts)
-        with open_audio(source.location) as reader:
-            if reader.frames != source.frames:
-                raise HydrobeamError(f"{source.name} changed during the build. Run the build again")
-            samples = Track(reader, source.channel, self.settings.audio).read(start, stop)
-            native_sample_rate = reader.sample_rate
+        try:
+            with open_audio(source.location) as reader:
+                samples = Track(reader, source.channel, self.settings.audio).read(start, stop)
+                native_sample_rate = reader.sample_rate
+        finally:
+            # Whatever else went wrong, a change of the file is the cause to report.
+            if storage.stamp(source.location) != source.stamp:
+                raise changed_error(source.name)
         for cut in run.cuts:
             window = self.front_end.window(samples[cut.span[0] - start : cut.span[1] - start], source.peak)
             yield Decoded(cut, window, native_sample_rate)

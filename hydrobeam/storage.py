@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,6 +47,17 @@ def is_folder(location: str) -> bool:
 
 def size_bytes(location: str) -> int:
     return int(_filesystem(location).size(location))
+
+
+def stamp(location: str) -> str:
+    """Changes whenever the file does. Empty if there is no such file."""
+    try:
+        if not is_local(location):
+            return str(_filesystem(location).ukey(location))
+        status = os.stat(location)
+    except FileNotFoundError:
+        return ""
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
 def names_in(folder: str) -> list[str]:
@@ -112,6 +124,11 @@ def move(source: str, target: str) -> None:
         os.replace(source, target)
     else:
         _filesystem(source).mv(source, target)
+
+
+def copy(source: str, target: str) -> None:
+    with open_read(source) as original, open_write(target) as file:
+        shutil.copyfileobj(original, file)
 
 
 def remove(location: str) -> None:

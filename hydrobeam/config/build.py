@@ -24,6 +24,7 @@ class SplitSettings(Section):
     train: float = Field(0.70, ge=0, le=1)
     validation: float = Field(0.15, ge=0, le=1)
     test: float = Field(0.15, ge=0, le=1)
+    link_copies: bool = True
     block_seconds: float | None = Field(None, gt=0)
     gap_seconds: float | None = Field(None, ge=0)
 

@@ -20,6 +20,9 @@ class ShardInfo(BaseModel):
     examples: int
     size_bytes: int
     sha256: str
+    recipe: str
+    by_class: dict[int, int]  # examples, by class number
+    clean_by_class: dict[int, int]
 
 
 class DatasetInfo(BaseModel):

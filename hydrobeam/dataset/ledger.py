@@ -36,6 +36,7 @@ class LedgerRow(NamedTuple):
     credit: str
     source_url: str
     content_hash: str
+    near_duplicate_of: str
     location: str
 
 

@@ -1,9 +1,10 @@
-"""Write one shard."""
+"""Write and check one shard."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from io import BufferedReader
+from typing import cast
 
 from hydrobeam import draws, storage
 from hydrobeam.catalog.types import Split
@@ -14,13 +15,7 @@ from hydrobeam.dataset.tfrecord import frame
 RECORDS_PER_WRITE = 32
 
 
-class WrittenShard(NamedTuple):
-    info: ShardInfo
-    examples: Counter[int]  # by class number
-    clean_examples: Counter[int]
-
-
-def write_shard(folder: str, file: str, split: Split, records: Iterable[Record], seed: int) -> WrittenShard:
+def write_shard(folder: str, file: str, split: Split, records: Iterable[Record], seed: int, recipe: str) -> ShardInfo:
     """Records are ordered by a hash of what they are, so the bytes do not depend on the order they came in."""
     examples: Counter[int] = Counter()
     clean: Counter[int] = Counter()
@@ -44,5 +39,20 @@ def write_shard(folder: str, file: str, split: Split, records: Iterable[Record],
             chunk = b"".join(framed for _, framed in keyed[first : first + RECORDS_PER_WRITE])
             checksum.update(chunk)
             size += sink.write(chunk)
-    info = ShardInfo(file=file, split=split, examples=len(keyed), size_bytes=size, sha256=checksum.hexdigest())
-    return WrittenShard(info, examples, clean)
+    return ShardInfo(
+        file=file,
+        split=split,
+        examples=len(keyed),
+        size_bytes=size,
+        sha256=checksum.hexdigest(),
+        recipe=recipe,
+        by_class=dict(sorted(examples.items())),
+        clean_by_class=dict(sorted(clean.items())),
+    )
+
+
+def is_intact(location: str, shard: ShardInfo) -> bool:
+    if not storage.exists(location) or storage.size_bytes(location) != shard.size_bytes:
+        return False
+    with storage.open_read(location) as file:
+        return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest() == shard.sha256

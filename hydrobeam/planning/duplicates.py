@@ -14,7 +14,7 @@ MAX_NAMED = 5
 
 def drop_duplicates(alike: Iterable[Survey], settings: BuildSettings) -> Iterator[Survey]:
     """Of recordings that share a probe hash, give the copies and the conflicts a reason to be skipped."""
-    surveys = sorted(alike, key=lambda survey: survey.recording.name)
+    surveys = sorted(alike, key=lambda survey: (not survey.known, survey.recording.name))
     if len(surveys) == 1:
         yield from surveys
         return

@@ -49,6 +49,7 @@ def ledger_row(survey: Survey, uses: Iterable[Use], plan: Plan, settings: BuildS
         credit=recording.credit,
         source_url=recording.source_url,
         content_hash=survey.content_hash,
+        near_duplicate_of=survey.near_duplicate_of,
         location=recording.location,
     )
 

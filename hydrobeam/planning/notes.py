@@ -71,6 +71,11 @@ def _recording_notes(rows: Sequence[LedgerRow], settings: BuildSettings) -> Iter
         yield f"Skipped: {skipped}."
     if conflicts := [row.path for row in rows if row.reason.startswith("conflict")]:
         yield f"Conflict: the same audio has different labels, so all of these were left out: {listed(conflicts)}."
+    if unlinked := [row.path for row in rows if row.reason.startswith("would link splits")]:
+        yield f"Left out, because they would link groups that are in different splits: {listed(unlinked)}."
+    if copies := sum(bool(row.near_duplicate_of) for row in rows):
+        fate = "" if settings.split.by == "example" else " Each shares a group with its original."
+        yield f"Near-duplicates of other recordings: {copies:,}.{fate}"
     if warned := sum(bool(row.warnings) for row in rows):
         yield f"Recordings with a warning in {LEDGER_FILE}: {warned:,}."
     if ambiguous := sum(row.ambiguous_splices for row in rows):

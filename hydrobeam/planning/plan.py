@@ -21,6 +21,7 @@ class Plan:
     classes: list[str]  # those with enough splices
     sharding: dict[Split, Sharding] = field(default_factory=dict)
     groups: dict[Split, list[str]] = field(default_factory=dict)
+    split_of: dict[Unit, Split] = field(default_factory=dict)  # empty if split by example
     refusal: str = ""  # why the settings cannot be met with this data
 
     def class_of(self, labels: Labels, settings: BuildSettings) -> str | None:
@@ -43,7 +44,7 @@ def examples_per_pick(split: Split, settings: BuildSettings) -> int:
 
 
 def make_plan(
-    tallies: Iterable[tuple[Unit, Counter[Labels]]], settings: BuildSettings
+    tallies: Iterable[tuple[Unit, Counter[Labels]]], pinned: Mapping[str, Split], settings: BuildSettings
 ) -> tuple[Plan, dict[Unit, Allotment]]:
     ordered = sorted(tallies, key=lambda tally: draws.draw(settings.seed, "order", *tally[0]))
     available: Counter[str] = Counter()
@@ -64,9 +65,9 @@ def make_plan(
     if settings.order == "augment-first":
         variants = len(settings.augment.variants)
         counts = {label: {unit: n * variants for unit, n in units.items()} for label, units in counts.items()}
-        by_split = _split(_cap(counts, settings), labels_held, settings)
+        by_split = _split(_cap(counts, settings), labels_held, pinned, plan, settings)
     else:
-        by_split = _split(counts, labels_held, settings)
+        by_split = _split(counts, labels_held, pinned, plan, settings)
         by_split["train"] = _cap(by_split["train"], settings)
     if "background" in settings.augment.colours and not by_split["train"].get(settings.background.label or ""):
         refusal = "augment.colours has `background`, but the training split has no background class to draw it from"
@@ -85,11 +86,19 @@ def _cap(counts: Counts, settings: BuildSettings) -> Counts:
     }
 
 
-def _split(counts: Counts, labels_held: Mapping[Unit, Counter[str]], settings: BuildSettings) -> dict[Split, Counts]:
+def _split(
+    counts: Counts,
+    labels_held: Mapping[Unit, Counter[str]],
+    pinned: Mapping[str, Split],
+    plan: Plan,
+    settings: BuildSettings,
+) -> dict[Split, Counts]:
+    """Also fills in the plan's split of each unit."""
     if settings.split.by == "example":
         return split_examples(counts, settings)
     remaining = {unit for units in counts.values() for unit in units}
-    split_of = split_groups({unit: held for unit, held in labels_held.items() if unit in remaining}, settings)
+    split_of = split_groups({unit: held for unit, held in labels_held.items() if unit in remaining}, pinned, settings)
+    plan.split_of.update(split_of)
     return {
         split: {label: {u: n for u, n in units.items() if split_of[u] == split} for label, units in counts.items()}
         for split in SPLITS

@@ -18,7 +18,8 @@ class Source(NamedTuple):
     name: str
     channel: int
     location: str
-    frames: int
+    stamp: str
+    content: str  # the hash of its samples, or the stamp if only some were read
     peak: float
 
 

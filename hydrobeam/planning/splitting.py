@@ -35,13 +35,17 @@ def _pools(units: Collection[Unit], settings: BuildSettings) -> Iterator[tuple[l
             yield members, {split: 1}
 
 
-def split_groups(labels: Mapping[Unit, Counter[str]], settings: BuildSettings) -> dict[Unit, Split]:
+def split_groups(
+    labels: Mapping[Unit, Counter[str]], pinned: Mapping[str, Split], settings: BuildSettings
+) -> dict[Unit, Split]:
     splits = {}
     for members, shares in _pools(labels, settings):
         groups: dict[str, Counter[str]] = defaultdict(Counter)
         for unit in members:
             groups[unit.group].update(labels[unit])
-        dealt = stratify(groups, shares, settings.seed)
+        # A known group keeps its split, unless the column now says otherwise.
+        kept = {group: pinned[group] for group in groups if pinned.get(group) in shares}
+        dealt = stratify(groups, shares, settings.seed, kept)
         splits.update({unit: dealt[unit.group] for unit in members})
     return splits
 

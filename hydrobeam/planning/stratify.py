@@ -64,12 +64,18 @@ class _Deal:
         return False
 
 
-def stratify(groups: Mapping[str, Counter[str]], shares: Mapping[Split, float], seed: int) -> dict[str, Split]:
+def stratify(
+    groups: Mapping[str, Counter[str]], shares: Mapping[Split, float], seed: int, pinned: Mapping[str, Split]
+) -> dict[str, Split]:
     """`groups` counts each group's splices by class. A class with few groups fills train, then test."""
     deal = _Deal(groups, shares)
+    kept = {group: pinned[group] for group in groups if group in pinned}
     if len(deal.shares) == 1:
-        return dict.fromkeys(groups, *deal.shares)
-    order = sorted(groups, key=lambda group: draws.draw(seed, "split", group))
+        return dict.fromkeys(groups, next(iter(deal.shares))) | kept
+    for group, split in kept.items():
+        if split in deal.shares:
+            deal.add(group, split)
+    order = sorted(groups.keys() - kept.keys(), key=lambda group: draws.draw(seed, "split", group))
     by_class = defaultdict(list)
     for group in order:
         for label in groups[group]:
@@ -81,4 +87,4 @@ def stratify(groups: Mapping[str, Counter[str]], shares: Mapping[Split, float], 
             changes += sum(deal.swap_if_better(one, other) for i, one in enumerate(members) for other in members[:i])
         if not changes:
             break
-    return deal.split_of
+    return deal.split_of | kept

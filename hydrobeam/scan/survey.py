@@ -7,15 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hydrobeam import storage
 from hydrobeam.audio import AudioReader, UnreadableAudio, open_audio
 from hydrobeam.catalog.types import Recording
 from hydrobeam.config.build import BuildSettings
+from hydrobeam.errors import HydrobeamError
 from hydrobeam.features.track import MIX, rescale
 from hydrobeam.scan.identity import content_hash, probe_hash
 from hydrobeam.scan.levels import BLOCK_FRAMES, CLIPPED, SUM, Levels, block_count, combine, measure, signals_of
+from hydrobeam.scan.likeness import excerpt_spectrum, sketch
 from hydrobeam.scan.trimming import sounding_span
 from hydrobeam.splicing.placement import Placement, Splice, place
 from hydrobeam.splicing.spans import Span, merge
+from hydrobeam.splicing.stretches import TimeBlocks
 
 LIVE_CHANNEL_DB = 20  # a channel further under the strongest is taken for broken
 CLIPPED_SHARE = 0.01
@@ -33,12 +37,18 @@ class Survey:
     frames: int = 0
     channel: int = 1  # the chosen one, for splices whose table names none
     peaks: tuple[float, ...] = ()  # by channel number, MIX first
+    first_frame: int = 0  # after what was skipped or trimmed
     trimmed_seconds: float = 0.0
+    stamp: str = ""  # of the file, before it was read
+    sketch: bytes = b""
     probe_hash: str = ""
     content_hash: str = ""  # empty if only some spans were read
     splices: tuple[Splice, ...] = ()
     ambiguous_splices: int = 0
     silent_splices: int = 0
+    near_duplicate_of: str = ""
+    known: bool = False  # an earlier build split this recording
+    cached: bool = False  # and made this survey
 
     @property
     def seconds(self) -> float:
@@ -52,30 +62,35 @@ class Share(NamedTuple):
     """What one worker found in its part of a long recording."""
 
     levels: Levels | None
+    stamp: str = ""
     warnings: tuple[str, ...] = ()
     refusal: str = ""
 
 
 def survey(
-    recording: Recording, settings: BuildSettings, by_time: bool = False, shares: Sequence[Share] = ()
+    recording: Recording, settings: BuildSettings, blocks: TimeBlocks = None, shares: Sequence[Share] = ()
 ) -> Survey:
     """Read the recording, or conclude from the shares that other workers have read, given in order."""
     if refusal := next((share.refusal for share in shares if share.refusal), ""):
         return Survey(recording, refusal)
     try:
         with open_audio(recording.location) as reader:
-            scan = _Scan(reader, recording, settings, by_time)
+            scan = _Scan(reader, recording, settings, blocks)
             return scan.conclude(shares or [scan.read_share(0, 1)])
     except UNREADABLE as error:
         return Survey(recording, _cause(error))
 
 
-def read_share(recording: Recording, settings: BuildSettings, by_time: bool, index: int, count: int) -> Share:
+def read_share(recording: Recording, settings: BuildSettings, blocks: TimeBlocks, index: int, count: int) -> Share:
     try:
         with open_audio(recording.location) as reader:
-            return _Scan(reader, recording, settings, by_time).read_share(index, count)
+            return _Scan(reader, recording, settings, blocks).read_share(index, count)
     except UNREADABLE as error:
         return Share(None, refusal=_cause(error))
+
+
+def changed_error(name: str) -> HydrobeamError:
+    return HydrobeamError(f"{name} changed or vanished during the build. Run the build again")
 
 
 def _cause(error: Exception) -> str:
@@ -85,8 +100,9 @@ def _cause(error: Exception) -> str:
 
 
 class _Scan:
-    def __init__(self, reader: AudioReader, recording: Recording, settings: BuildSettings, by_time: bool) -> None:
-        self.reader, self.recording, self.settings, self.by_time = reader, recording, settings, by_time
+    def __init__(self, reader: AudioReader, recording: Recording, settings: BuildSettings, blocks: TimeBlocks) -> None:
+        self.reader, self.recording, self.settings, self.time_blocks = reader, recording, settings, blocks
+        self.stamp = storage.stamp(recording.location)
         named = [settings.audio.channel, *(event.channel for event in recording.events)]
         if (highest := max((n for n in named if isinstance(n, int)), default=1)) > reader.channels:
             raise UnreadableAudio(f"channel {highest} was asked for, but it has only {reader.channels}")
@@ -108,7 +124,7 @@ class _Scan:
         segments = ((max(s.start_frame, usable[0]), min(s.stop_frame, usable[1])) for s in self.reader.segments)
         spans = [(self._target(start), self._target(stop)) for start, stop in segments]
         continuous = [(start, stop) for start, stop in spans if start < stop]
-        return place(self.recording, continuous, self._target(self.reader.frames), self.settings, self.by_time)
+        return place(self.recording, continuous, self._target(self.reader.frames), self.settings, self.time_blocks)
 
     def _blocks(self) -> Sequence[int]:
         blocks = block_count(self.reader)
@@ -125,29 +141,32 @@ class _Scan:
         blocks = self._blocks()
         mine = blocks[len(blocks) * index // count : len(blocks) * (index + 1) // count]
         levels = measure(self.reader, mine, self.signals, self.cell_frames, self.first_frame)
-        return Share(levels, tuple(self.reader.warnings))
+        return Share(levels, self.stamp, tuple(self.reader.warnings))
 
     def conclude(self, shares: Sequence[Share]) -> Survey:
         reader, audio = self.reader, self.settings.audio
+        if any(share.stamp != self.stamp for share in shares):
+            raise changed_error(self.recording.name)
         levels = combine([share.levels for share in shares if share.levels])
         variances = [levels.variance(signal) for signal in range(len(self.signals))]
         centres = [levels.average(signal, SUM) if audio.remove_dc else 0.0 for signal in range(len(self.signals))]
         peaks = [float(levels.block_peaks(signal, centre).max()) for signal, centre in enumerate(centres)]
         chosen = self._choose_signal(variances)
 
-        placement, trimmed = self.placement, 0
+        placement, usable = self.placement, (self.first_frame, reader.frames)
         if placement is None:
             named = {event.channel for event in self.recording.events}
             used = [chosen if channel is None else channel - 1 for channel in named]
             spans = [self._trim(levels, signal, centres[signal]) for signal in used]
             usable = min(start for start, _ in spans), max(stop for _, stop in spans)
-            placement, trimmed = self._place(usable), reader.frames - (usable[1] - usable[0])
+            placement = self._place(usable)
         located = [splice._replace(channel=splice.channel or self.signals[chosen]) for splice in placement.splices]
         sounding = [splice for splice in located if not self._silent(splice, levels, variances)]
 
         warnings = [warning for share in shares for warning in share.warnings]
         warnings += self._level_warnings(levels, variances, peaks, chosen)
         complete = len(levels.blocks) == block_count(reader)
+        sketched = self.settings.split.link_copies and sounding
         return Survey(
             self.recording,
             warnings=tuple(dict.fromkeys(warnings)),
@@ -156,7 +175,10 @@ class _Scan:
             frames=reader.frames,
             channel=self.signals[chosen],
             peaks=(peaks[-1], *peaks[: reader.channels]),
-            trimmed_seconds=(trimmed or self.first_frame) / reader.sample_rate,
+            first_frame=usable[0],
+            trimmed_seconds=(reader.frames - (usable[1] - usable[0])) / reader.sample_rate,
+            stamp=self.stamp,
+            sketch=sketch(excerpt_spectrum(reader, self.signals[chosen], usable[0])) if sketched else b"",
             probe_hash=probe_hash(reader),
             content_hash=content_hash(reader, levels.digest) if complete else "",
             splices=tuple(sounding[: self.settings.splice.max_per_recording]),

@@ -10,7 +10,7 @@ from hydrobeam.catalog.types import Recording
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.splicing.marks import Mark, Marks
 from hydrobeam.splicing.spans import Span, overlap, subtract, tile
-from hydrobeam.splicing.stretches import Stretch, Unit, divide, owner_of
+from hydrobeam.splicing.stretches import Stretch, TimeBlocks, Unit, divide, owner_of
 
 # Annotators draw tight boxes, so background keeps this share of a splice away from every call.
 BACKGROUND_MARGIN = 0.1
@@ -31,13 +31,13 @@ class Placement(NamedTuple):
 
 
 def place(
-    recording: Recording, continuous: Sequence[Span], length: int, settings: BuildSettings, by_time: bool
+    recording: Recording, continuous: Sequence[Span], length: int, settings: BuildSettings, blocks: TimeBlocks
 ) -> Placement:
     """`continuous` is the usable time of a recording that is `length` samples long."""
     if not continuous:
         return Placement([], 0)
     marks = Marks(recording, length, settings.audio.sample_rate)
-    stretches = list(divide(recording, continuous, marks, settings, by_time))
+    stretches = list(divide(recording, continuous, marks, settings, blocks))
     found = {
         Splice(span, mark.channel, _labels(span, mark, marks, settings), stretch.unit): None
         for stretch in stretches

@@ -1,6 +1,7 @@
 """Divide a recording into stretches. No splice crosses from one stretch into another."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hydrobeam.catalog.types import Recording, Split
@@ -11,6 +12,10 @@ from hydrobeam.splicing.spans import Span, subtract
 BLOCKS_PER_RECORDING = 20
 SHORTEST_BLOCK_SPLICES = 4
 LONGEST_BLOCK_SECONDS = 3600
+
+# For a recording that is split by time, the blocks that an earlier build gave it, in seconds. Otherwise None.
+TimeBlocks = Sequence[tuple[float, float]] | None
+_BLOCK_GROUP = re.compile(r"(.*) \[([\d.]+)-([\d.]+) s\]", re.DOTALL)
 
 
 class Unit(NamedTuple):
@@ -31,15 +36,16 @@ def owner_of(recording: Recording, group: str | None, split: Split | None) -> Un
 
 
 def divide(
-    recording: Recording, continuous: Sequence[Span], marks: Marks, settings: BuildSettings, by_time: bool
+    recording: Recording, continuous: Sequence[Span], marks: Marks, settings: BuildSettings, blocks: TimeBlocks
 ) -> Iterator[Stretch]:
     """`continuous` is the usable time: one span, or one for each period of a duty cycle."""
-    rate, whole = settings.audio.sample_rate, (continuous[0][0], continuous[-1][1])
+    whole = continuous[0][0], continuous[-1][1]
     first = 0
     for territory, owner in _territories(recording, whole, marks):
-        for block in _time_blocks(territory, marks, settings) if by_time else [territory]:
-            if by_time:
-                group = f"{recording.name} [{block[0] / rate:.10g}-{block[1] / rate:.10g} s]"
+        divided = [(territory, None)] if blocks is None else _known_and_new_blocks(territory, blocks, marks, settings)
+        for block, seconds in divided:
+            if seconds:
+                group = f"{recording.name} [{seconds[0]:.3f}-{seconds[1]:.3f} s]"
             else:
                 group = recording.name if settings.split.by == "recording" else owner.group
             while first < len(continuous) and continuous[first][1] <= block[0]:
@@ -49,6 +55,14 @@ def divide(
                 if start >= block[1]:
                     break
                 yield Stretch((max(start, block[0]), min(stop, block[1])), Unit(group, owner.split), owner)
+
+
+def blocks_by_recording(groups: Iterable[str]) -> dict[str, list[tuple[float, float]]]:
+    """Read the time blocks back from the names of groups."""
+    blocks: dict[str, list[tuple[float, float]]] = {}
+    for match in filter(None, map(_BLOCK_GROUP.fullmatch, groups)):
+        blocks.setdefault(match[1], []).append((float(match[2]), float(match[3])))
+    return blocks
 
 
 def _territories(recording: Recording, whole: Span, marks: Marks) -> Iterator[tuple[Span, Unit]]:
@@ -68,10 +82,27 @@ def _territories(recording: Recording, whole: Span, marks: Marks) -> Iterator[tu
         yield (start, whole[1]), owner or owner_of(recording, None, None)
 
 
-def _time_blocks(span: Span, marks: Marks, settings: BuildSettings) -> Iterator[Span]:
+def _known_and_new_blocks(
+    span: Span, known: Sequence[tuple[float, float]], marks: Marks, settings: BuildSettings
+) -> Sequence[tuple[Span, tuple[float, float] | None]]:
+    """Known blocks stay where they are, whatever has been annotated since. Each comes with the times that name it."""
+    rate = settings.audio.sample_rate
+    gap = settings.splice_samples if settings.split.gap_seconds is None else round(settings.split.gap_seconds * rate)
+    old = [((round(start * rate), round(stop * rate)), (start, stop)) for start, stop in known]
+    free = subtract(span, ((start - gap, stop + gap) for (start, stop), _ in old))
+    new = [
+        ((start, stop), (start / rate, stop / rate))
+        for part in free
+        if not old or part[1] - part[0] >= settings.splice_samples
+        for start, stop in _time_blocks(part, gap, marks, settings)
+    ]
+    clipped = [((max(start, span[0]), min(stop, span[1])), name) for (start, stop), name in old]
+    return sorted(block for block in clipped + new if block[0][0] < block[0][1])
+
+
+def _time_blocks(span: Span, gap: int, marks: Marks, settings: BuildSettings) -> Iterator[Span]:
     """Blocks with a gap between neighbours. A gap moves a little later if that saves a call from falling in it."""
     (start, stop), rate, splice = span, settings.audio.sample_rate, settings.splice_samples
-    gap = splice if settings.split.gap_seconds is None else round(settings.split.gap_seconds * rate)
     if settings.split.block_seconds:
         length = max(round(settings.split.block_seconds * rate), splice)
     else:

@@ -24,7 +24,7 @@ def planned(sizes_by_class, *settings, splits=None):
         for label, sizes in sizes_by_class.items()
         for number, size in enumerate(sizes)
     ]
-    _, allotments = make_plan(tallies, load_config(None, settings).build)
+    _, allotments = make_plan(tallies, {}, load_config(None, settings).build)
     return {
         (split, label, unit.group): count
         for unit, allotment in allotments.items()
@@ -40,7 +40,7 @@ def total(picks, split=None, label=None):
 @given(st.lists(st.lists(st.integers(1, 500), min_size=1, max_size=8), min_size=1, max_size=4), st.integers(0, 9))
 def test_a_class_fills_train_then_test_then_validation(sizes_by_class, seed):
     groups = {f"{c}/{g}": Counter({str(c): n}) for c, sizes in enumerate(sizes_by_class) for g, n in enumerate(sizes)}
-    dealt = stratify(groups, SHARES, seed)
+    dealt = stratify(groups, SHARES, seed, {})
     for label, sizes in enumerate(sizes_by_class):
         reached = {dealt[f"{label}/{group}"] for group in range(len(sizes))}
         assert reached == set(["train", "test", "validation"][: len(sizes)])
@@ -48,7 +48,7 @@ def test_a_class_fills_train_then_test_then_validation(sizes_by_class, seed):
 
 def test_groups_that_hold_several_classes_still_fill_every_split():
     groups = {f"tape{n}": Counter({"a": 5 + n, "b" if n % 2 else "c": 9}) for n in range(6)}
-    dealt = stratify(groups, SHARES, seed=0)
+    dealt = stratify(groups, SHARES, 0, {})
     assert len({(label, dealt[group]) for group in groups for label in groups[group]}) == 9
 
 

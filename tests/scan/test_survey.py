@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -14,9 +16,7 @@ def scanned(tmp_path):
         path = write(tmp_path / name, samples, subtype=subtype)
         recording = Recording(name, str(path), path.stat().st_size, (Event("call"),) if events is None else events, "g")
         config = load_config(None, [*SMALL, *settings]).build
-        return survey(
-            recording, config, False, [read_share(recording, config, False, i, shares) for i in range(shares)]
-        )
+        return survey(recording, config, None, [read_share(recording, config, None, i, shares) for i in range(shares)])
 
     return scan
 
@@ -89,7 +89,7 @@ def test_the_hash_is_of_the_samples_and_not_the_container(scanned):
 @pytest.mark.parametrize("shares", [2, 9])
 def test_a_file_scanned_in_shares_gives_the_same_survey(scanned, shares):
     samples = np.concatenate([padded(70_000, 90_000, floor=0), sound(20)])
-    assert scanned(samples, shares=shares) == scanned(samples)
+    assert replace(scanned(samples, shares=shares), stamp="") == replace(scanned(samples), stamp="")
 
 
 def test_sparse_annotations_are_read_sparsely_unless_the_peak_is_needed(scanned, tmp_path, monkeypatch):

@@ -19,7 +19,7 @@ def configured(*settings):
 def placed(events, seconds, *settings, continuous=None, by_time=False, unknown=()):
     recording = Recording("a.wav", "", 0, tuple(events), "g", unknown_spans=unknown)
     length = round(seconds * RATE)
-    return place(recording, continuous or [(0, length)], length, configured(*settings), by_time)
+    return place(recording, continuous or [(0, length)], length, configured(*settings), () if by_time else None)
 
 
 def calls(placement):
