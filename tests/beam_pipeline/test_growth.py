@@ -50,7 +50,12 @@ def test_many_copies_of_one_clip_all_end_in_one_group(tmp_path):
 def test_the_real_copies_are_kept_together(reference_data, tmp_path):
     assert main(build_arguments(reference_data / "coarse", tmp_path / "out", *CLEAN)) == 0
     rows = ledger(tmp_path / "out")
-    for event in ("CI02_05*20201014T134715", "CI05_03*20190925T135956", "HI01_01*20190216T045823", "20191210T055810"):
+    for event in (
+        "CI02_05*20201014T134715",
+        "CI05_03*20190925T135956",
+        "HI01_01*20190216T045823",
+        "inke*20191210T055810",
+    ):
         names = [
             path.relative_to(reference_data / "coarse").as_posix()
             for path in reference_data.glob(f"coarse/*/*/*{event}*")
