@@ -83,10 +83,12 @@ def _read_text(location: str, content: bytes, is_header: HeaderTest) -> Sheet:
         lines[0] = ""
 
     def evidence(separator: str) -> tuple[bool, int]:
-        rows = [cells for _, cells in islice(_split_lines(lines, separator), HEADER_WITHIN_ROWS) if len(cells) > 1]
-        return any(map(is_header, rows)), len(rows)
+        top = [cells for _, cells in islice(_split_lines(lines, separator), HEADER_WITHIN_ROWS)]
+        return any(len(cells) > 1 and is_header(cells) for cells in top), -sum(len(cells) == 1 for cells in top)
 
     notices = [] if encoding.startswith("utf") else [f"not UTF-8, so read as {encoding}. Check its accented letters"]
+    if decoded and decoded.contains_replacement_characters:
+        notices = ["some of its bytes are not valid text, and were replaced. Check its accented letters"]
     return Sheet(_split_lines(lines, max(_SEPARATORS, key=evidence)), notices)
 
 
@@ -112,7 +114,8 @@ def _split_quoted(lines: list[str], index: int, separator: str) -> tuple[list[st
         cells = next(reader)
         # Raven and Audacity never quote, so a note may open a quote that a later row seems to close.
         spanned = [text for text in lines[index : index + reader.line_num] if text]
-        if reader.line_num == 1 or any(text.count(separator) < max(len(cells) - 1, 1) for text in spanned):
+        swallows_rows = len(spanned) > 1 and all(text.count("\t") >= max(len(cells) - 1, 1) for text in spanned)
+        if separator != "\t" or not swallows_rows:
             return cells, reader.line_num
     except csv.Error:
         pass

@@ -38,10 +38,12 @@ def test_a_guessed_encoding_is_reported(caplog):
     [
         ("a;b\n1,5;2,5", [(1, ["a", "b"]), (2, ["1,5", "2,5"])]),
         ("a,b\nx,one; two", [(1, ["a", "b"]), (2, ["x", "one; two"])]),
+        ('a,b\n1,";x\n;y\n;z"', [(1, ["a", "b"]), (2, ["1", ";x\n;y\n;z"])]),
         ("sep=;\na;b", [(2, ["a", "b"])]),
         ('a,"two\nlines"\nb,c', [(1, ["a", "two\nlines"]), (3, ["b", "c"])]),
         ('a\t"faint\t1\nb\t\t2', [(1, ["a", '"faint', "1"]), (2, ["b", "", "2"])]),
         ('a\t"faint\t1\nb\t5"\t2', [(1, ["a", '"faint', "1"]), (2, ["b", '5"', "2"])]),
+        ('a,"Lab,\nOslo, 2021"', [(1, ["a", "Lab,\nOslo, 2021"])]),
         (',"big" whale,"a, b"', [(1, ["", '"big" whale', "a, b"])]),
         ("", []),
     ],

@@ -13,7 +13,7 @@ from hydrobeam.tables import HEADER_WITHIN_ROWS, NotATableError, read_sheet
 def read_table(location: str, labels: LabelSettings, group: GroupSettings) -> Table:
     sheet = read_sheet(location, lambda cells: Columns(cells).is_header or is_label_line(cells))
     top = list(islice(sheet.rows, HEADER_WITHIN_ROWS))
-    headers = [index for index, (_, cells) in enumerate(top) if Columns(cells).is_header]
+    headers = [index for index, (_, cells) in enumerate(top) if Columns(cells).is_header and not is_label_line(cells)]
     if headers:
         # A title block may hold a line such as "Recording, reef north". The true header knows more columns.
         index = max(headers, key=lambda index: Columns(top[index][1]).known)

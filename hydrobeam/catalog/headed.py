@@ -52,7 +52,7 @@ def _choose_columns(
         if heading is not None:
             index = columns.named(heading)
             candidates[role] = [] if index is None else filled([index])
-    if len(candidates["label"]) > 1:
+    if len(candidates["label"]) > 1 and candidates["label"][0] != columns.named("label"):
         used, *others = (repr(columns.headings[index]) for index in candidates["label"])
         table.notices.append(f"labels come from the column {used}, not {', '.join(others)}. labels.column chooses")
     return {role: indexes[0] for role, indexes in candidates.items() if indexes}

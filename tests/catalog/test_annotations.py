@@ -96,7 +96,7 @@ def test_a_table_that_pairs_with_nothing_asks_for_the_audio(table, tmp_path):
 spans = st.tuples(st.integers(0, 8999), st.integers(1, 1000)).map(lambda ms: (ms[0] / 1000, sum(ms) / 1000))
 
 
-@given(st.dictionaries(spans, st.sampled_from(["NA", "007", "fin/sei, 20 Hz", '"up'])), st.sampled_from(".,"))
+@given(st.dictionaries(spans, st.sampled_from(["NA", "007", "fin/sei, 20 Hz", '"up', "clip"])), st.sampled_from(".,"))
 def test_both_formats_read_back(table, calls, mark):
     rows = [(*(f"{time:.6f}".replace(".", mark) for time in span), label) for span, label in calls.items()]
     expected = sorted(("a.wav", *span, label) for span, label in calls.items())
