@@ -46,10 +46,7 @@ class FlacReader(AudioReader):
         step = _MAX_RUN_SAMPLES // self.channels
         if stop - start <= step:
             return self._decode_span(start, stop)
-        samples = self._silence(stop - start)
-        for position in range(start, stop, step):
-            paste(samples, start, self._decode_span(position, min(position + step, stop)), position)
-        return samples
+        return self._decode_in_steps(start, stop, step, self._decode_span)
 
     def _decode_span(self, start: int, stop: int) -> Samples:
         first, _ = bracket(self._layout.intact_frames, self._first, self._last, start)

@@ -25,14 +25,12 @@ def decode_pcm(content: bytes, encoding: PcmEncoding, channels: int) -> Samples:
     """Whole interleaved frames as a new (frames, channels) array. Floats may still be non-finite."""
     kind, sample_bytes, byte_order = encoding
     if sample_bytes == 3:
-        values = _widen_24_bits(content, byte_order)
-    else:
-        values = np.frombuffer(content, f"{byte_order}{kind}{sample_bytes}")
-    return to_full_scale(values).reshape(-1, channels)
+        return _decode_24_bits(content, byte_order).reshape(-1, channels)
+    return to_full_scale(np.frombuffer(content, f"{byte_order}{kind}{sample_bytes}")).reshape(-1, channels)
 
 
 def to_full_scale(values: NDArray[np.generic]) -> Samples:
-    """Every lossless format passes through here, so the same samples always give the same floats."""
+    """Scales by powers of two, so the same samples give the same floats at any depth that holds them."""
     if values.dtype.kind == "f":
         with np.errstate(over="ignore", invalid="ignore"):
             return values.astype(np.float32, order="C")
@@ -43,9 +41,17 @@ def to_full_scale(values: NDArray[np.generic]) -> Samples:
     return samples
 
 
-def _widen_24_bits(content: bytes, byte_order: ByteOrder) -> NDArray[np.int32]:
-    """Read overlapping 32-bit words, three bytes apart, and clear the byte that belongs to a neighbour."""
-    padded = b"\0" + content if byte_order == "<" else content + b"\0"
-    words = np.ndarray((len(content) // 3,), f"{byte_order}i4", padded, strides=(3,)).astype(np.int32)
-    words &= -256
-    return words
+def _decode_24_bits(content: bytes, byte_order: ByteOrder) -> Samples:
+    """Reads 32-bit words three bytes apart and shifts out the next sample's byte, all within one array."""
+    words = np.empty(len(content) // 3, np.int32)
+    if words.size:
+        words[:-1] = np.ndarray(words.size - 1, f"{byte_order}i4", content, strides=(3,))
+        words[-1:] = np.frombuffer(content[-3:] + b"\0", f"{byte_order}i4")
+    if byte_order == "<":
+        words <<= 8
+    else:
+        words &= -256
+    samples = words.view(np.float32)
+    samples[:] = words
+    samples *= 2.0**-31
+    return samples

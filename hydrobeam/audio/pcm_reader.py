@@ -6,6 +6,7 @@ from hydrobeam.audio.stored_file import StoredFile
 from hydrobeam.audio.wav import MAX_HEADER_CHUNKS, ChunkStyle, PcmHeader
 from hydrobeam.audio.xwav import harp_segments
 
+_STEP_BYTES = 1 << 24
 _SIZE_WRAP = 1 << 32
 _MAX_ZERO_PADDING = 1 << 16
 _TRAILERS = (
@@ -42,6 +43,9 @@ class PcmReader(AudioReader):
             self.segments = harp_segments(header.harp_chunk, self, self._frame_bytes)
 
     def _decode(self, start: int, stop: int) -> Samples:
+        step = max(_STEP_BYTES // self._frame_bytes, 1)
+        if stop - start > step:
+            return self._decode_in_steps(start, stop, step, self._decode)
         content = self._file.read(self._data_offset + start * self._frame_bytes, (stop - start) * self._frame_bytes)
         return decode_pcm(content, self._encoding, self.channels)
 

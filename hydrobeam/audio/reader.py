@@ -1,6 +1,7 @@
 """What every format's reader offers and guarantees."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple, Self
 
@@ -84,6 +85,13 @@ class AudioReader(ABC):
 
     @abstractmethod
     def _decode(self, start: int, stop: int) -> Samples: ...
+
+    def _decode_in_steps(self, start: int, stop: int, step: int, decode: Callable[[int, int], Samples]) -> Samples:
+        """Bounds what a long read needs beside its result."""
+        samples = self._silence(stop - start)
+        for position in range(start, stop, step):
+            paste(samples, start, decode(position, min(position + step, stop)), position)
+        return samples
 
     def _silence(self, frames: int) -> Samples:
         return np.zeros((frames, self.channels), np.float32)

@@ -137,3 +137,10 @@ def test_a_stream_that_cannot_seek():
     header = read_wav_header(pipe)
     assert (header.sample_rate, header.data_bytes) == (8000, None)
     assert_array_equal(decode_pcm(pipe.read(400), header.encoding, header.channels), noise(100, 2))
+
+
+@pytest.mark.parametrize("format", ["WAV", "FLAC"])
+def test_a_read_longer_than_one_step(saved, format):
+    source = np.tile(noise(1001, 8), (2200, 1))
+    with open_audio(saved(with_libsndfile(source, 8000, format, "PCM_16"))) as reader:
+        assert np.array_equal(reader.read(5, reader.frames), source[5:])
