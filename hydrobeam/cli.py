@@ -5,6 +5,7 @@ help, and it has `add_arguments(parser)` and `run(args)`. Heavy imports go insid
 """
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -56,6 +57,8 @@ def configure_logging(verbose: bool) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     args = parse(sys.argv[1:] if argv is None else argv)
     configure_logging(args.verbose)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label may not exist in the terminal's encoding
     try:
         args.run(args)
         sys.stdout.flush()

@@ -1,6 +1,6 @@
 """One example as a tf.train.Example. The writer, the readers and the TFDS metadata all follow FIELDS."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -61,21 +61,24 @@ def _example_class() -> Any:
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("Example"))
 
 
+@lru_cache(maxsize=4096, typed=True)
+def _metadata_entry(name: str, value: Any) -> bytes:
+    """Cached, since neighbouring records share most of their values."""
+    features = _example_class()().features
+    feature, kind = features.feature.add(key=name).value, FIELDS[name]
+    if kind == "text":
+        feature.bytes_list.value.append(value.encode(errors="backslashreplace"))
+    elif kind == "float":
+        feature.float_list.value.append(value)
+    else:
+        feature.int64_list.value.extend(value if kind == "classes" else [value])
+    return bytes(features.SerializeToString())
+
+
 def serialise(record: Record) -> bytes:
     example = _example_class()()
-    add = example.features.feature.add
-    for (name, kind), value in zip(FIELDS.items(), record, strict=True):
-        feature = add(key=name).value
-        if kind == "spectrogram":
-            feature.bytes_list.value.append(value)
-        elif isinstance(value, str):
-            feature.bytes_list.value.append(value.encode(errors="backslashreplace"))
-        elif kind == "float":
-            feature.float_list.value.append(value)
-        elif kind == "classes":
-            feature.int64_list.value.extend(value)
-        else:
-            feature.int64_list.value.append(value)
+    example.features.feature.add(key="spectrogram").value.bytes_list.value.append(record.spectrogram)
+    example.features.MergeFromString(b"".join(map(_metadata_entry, Record._fields[1:], record[1:])))
     return bytes(example.SerializeToString())
 
 

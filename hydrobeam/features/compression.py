@@ -4,17 +4,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hydrobeam.config.front_end import PcenSettings
-from hydrobeam.features.arrays import Floats, Halves, kernel
+from hydrobeam.features.arrays import Floats, Halves, kernel, peak_of
 
 FLOOR_DB = 80
 SILENCE_POWER = 1e-30
 PCEN_EPSILON = 1e-6
 
 
+@kernel
 def apply_floor(power: Floats) -> None:
     """Raise everything to FLOOR_DB under its example's peak, in place."""
-    floor = power.max(axis=(1, 2, 3), keepdims=True) * 10 ** (-FLOOR_DB / 10)
-    np.maximum(power, np.maximum(floor, SILENCE_POWER), out=power)
+    examples = power.reshape(len(power), -1)
+    for v in range(len(examples)):
+        example = examples[v]
+        floor = np.float32(max(float(peak_of(example)) * 10 ** (-FLOOR_DB / 10), SILENCE_POWER))
+        for i in range(len(example)):
+            example[i] = max(example[i], floor)
 
 
 def decibels(power: Floats) -> Floats:

@@ -19,11 +19,14 @@ _KNEE_HZ, _KNEE_MELS, _LOG_STEP = 1000.0, 15.0, np.log(6.4) / 27
 
 
 class FilterBank(NamedTuple):
-    """The bands of every channel in turn, stored by bin: bin k feeds rows[starts[k] : starts[k + 1]]."""
+    """Stored by bin, as no bin lies under more than two bands of one channel."""
 
-    starts: Integers
-    rows: Integers
-    weights: Floats
+    bands: Integers  # (channel, bin): the lower of the two
+    weights: Floats  # (channel, bin, 2): in that band and in the next
+
+    def filled_bands(self) -> int:
+        pairs = self.bands[..., None] + np.arange(2)
+        return sum(len(np.unique(bands[weights > 0])) for bands, weights in zip(pairs, self.weights, strict=True))
 
 
 class Layout(NamedTuple):
@@ -53,18 +56,13 @@ def _slaney_mels(hz: float) -> float:
 
 def _filter_bank(settings: FrontEndSettings, window_samples: int) -> FilterBank:
     bins_hz = np.fft.rfftfreq(window_samples, 1 / settings.audio.sample_rate)
-    bands = settings.spectrogram.bands
-    columns = []
-    for channel, scale in enumerate(settings.spectrogram.scales):
-        # Counted in edges, a bin's position tells the two bands that it lies under and its height in each.
-        position = np.interp(bins_hz, band_edges_hz(settings, scale), np.arange(bands + 2))
-        for band in (np.floor(position) - 1, np.floor(position)):
-            weight = np.where((band >= 0) & (band < bands), 1 - np.abs(position - band - 1), 0)
-            columns.append((band + channel * bands, weight))
-    rows, weights = (np.stack(parts, axis=1) for parts in zip(*columns, strict=True))
-    used = weights > 1e-9
-    starts = np.concatenate([[0], np.cumsum(used.sum(axis=1))])
-    return FilterBank(starts.astype(np.int64), rows[used].astype(np.int64), weights[used].astype(np.float32))
+    count = settings.spectrogram.bands
+    # Counted in bands, a bin's position tells the two that it lies under and its height in each.
+    edges = [band_edges_hz(settings, scale) for scale in settings.spectrogram.scales]
+    positions = np.array([np.interp(bins_hz, hz, np.arange(-1, count + 1)) for hz in edges])
+    bands = np.floor(positions).astype(np.int64).clip(0, count - 2)
+    weights = 1 - np.abs(positions[..., None] - bands[..., None] - np.arange(2))
+    return FilterBank(bands, np.where(weights > 1e-9, weights, 0).astype(np.float32))
 
 
 def _check_ranges(settings: FrontEndSettings) -> None:
@@ -99,7 +97,7 @@ def design(settings: FrontEndSettings) -> Layout:
         )
     for window_samples in (candidate for candidate in candidates if candidate <= longest):
         bank = _filter_bank(settings, window_samples)
-        empty = bands * channels - len(np.unique(bank.rows))
+        empty = bands * channels - bank.filled_bands()
         if not empty:
             return Layout(window_samples, (settings.splice_samples - window_samples) // (frames - 1), bank)
     raise InputError(

@@ -7,7 +7,7 @@ import numpy as np
 
 from hydrobeam import draws
 from hydrobeam.config.front_end import FrontEndSettings
-from hydrobeam.features.arrays import Floats
+from hydrobeam.features.arrays import Floats, peak_of
 from hydrobeam.features.compression import apply_floor, decibels, pcen
 from hydrobeam.features.filter_bank import design
 from hydrobeam.features.noise import Noise, NoiseBank, coloured_noise
@@ -59,7 +59,7 @@ class FrontEnd:
         if len(samples) < length:
             zeros = self.settings.splice.short == "zeros"
             samples = np.pad(samples, (0, length - len(samples))) if zeros else repeat_to(samples, length)
-        peak = float(max(samples.max(), -samples.min()))
+        peak = float(peak_of(samples))
         reference = {"window": peak, "recording": recording_peak, "none": 1.0}[audio.normalise]
         if reference is None:
             raise ValueError("normalising by the recording needs its peak")
@@ -76,7 +76,7 @@ class FrontEnd:
             raise ValueError("a noisy mix needs a noise bank")
         power = np.zeros((len(mixes), channels, bands, frames), np.float32)
         add_band_power(
-            power.reshape(len(mixes), -1, frames),
+            power,
             spectrum,
             noise.spectra if noise else _NO_NOISE,
             np.array(colours, np.int64),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hydrobeam.features.arrays import Floats, Integers
+from hydrobeam.features.arrays import Floats, Integers, peak_of
 from hydrobeam.features.filter_bank import Layout
 from hydrobeam.features.spectrum import stft
 
@@ -63,5 +63,5 @@ class NoiseBank:
 
     def peak(self, colour: int, offset: int) -> float:
         if (colour, offset) not in self._peaks:
-            self._peaks[colour, offset] = float(np.abs(self.stretch(colour, offset)).max())
+            self._peaks[colour, offset] = float(peak_of(self.stretch(colour, offset)))
         return self._peaks[colour, offset]

@@ -4,7 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from hydrobeam.features.arrays import Floats, Integers, Spectrum, kernel
+from hydrobeam.features.arrays import Floats, Integers, Spectrum, kernel, prefetch
+
+# A stretch of noise is scattered over short rows, which the CPU does not foresee. Asking ahead halves the time.
+PREFETCH_BINS = 4
+FLOATS_PER_CACHE_LINE = 16
 
 
 @cache
@@ -15,10 +19,19 @@ def _taper(length: int) -> Floats:
 
 def stft(samples: Floats, window_samples: int, hop_samples: int, frames: int) -> Spectrum:
     """Shape (frames, bins), with no centring and no scaling."""
-    framed = np.lib.stride_tricks.sliding_window_view(samples, window_samples)[::hop_samples][:frames]
+    framed = np.empty((min(frames, (len(samples) - window_samples) // hop_samples + 1), window_samples), np.float32)
+    _fill_frames(framed, np.ascontiguousarray(samples), _taper(window_samples), hop_samples)
     # With the default norm NumPy computes in float64, several times slower.
-    spectrum: Spectrum = np.fft.rfft(framed * _taper(window_samples), norm="forward")  # type: ignore[assignment]
+    spectrum: Spectrum = np.fft.rfft(framed, norm="forward")  # type: ignore[assignment]
     return spectrum
+
+
+@kernel
+def _fill_frames(framed: Floats, samples: Floats, taper: Floats, hop_samples: int) -> None:
+    for t in range(len(framed)):
+        frame = samples[t * hop_samples :]
+        for i in range(len(taper)):
+            framed[t, i] = frame[i] * taper[i]
 
 
 @kernel
@@ -29,39 +42,42 @@ def add_band_power(
     colours: Integers,
     offsets: Integers,
     gains: Floats,
-    starts: Integers,
-    rows: Integers,
+    bands: Integers,
     weights: Floats,
 ) -> None:
     """Add to power[v] the band power of spectrum + gains[v] * (noise[colours[v]] from frame offsets[v] on).
 
     The STFT is linear, so this is the spectrogram of the time-domain mix, for the price of no further FFT.
-    `noise` is (colour, bin, real or imaginary, frame) and `power` (variant, row, frame): with frames innermost,
-    every loop below is a run of vector instructions.
+    `noise` is (colour, bin, real or imaginary, frame) and `power` (variant, channel, band, frame): with frames
+    innermost, the loops below are runs of vector instructions.
     """
     frames, bins = spectrum.shape
-    real = np.empty(frames, np.float32)
-    imaginary = np.empty(frames, np.float32)
-    mixed = np.empty(frames, np.float32)
-    for k in range(bins):
-        if starts[k] == starts[k + 1]:
-            continue
-        for t in range(frames):
-            real[t] = spectrum[t, k].real
-            imaginary[t] = spectrum[t, k].imag
-        for v in range(len(gains)):
-            gain = gains[v]
-            if gain == 0:
-                for t in range(frames):
-                    mixed[t] = real[t] * real[t] + imaginary[t] * imaginary[t]
-            else:
+    real, imaginary, mixed = np.empty(frames, np.float32), np.empty(frames, np.float32), np.empty(frames, np.float32)
+    for channel in range(len(bands)):
+        for k in range(bins):
+            band, lower, upper = bands[channel, k], weights[channel, k, 0], weights[channel, k, 1]
+            if lower == 0 and upper == 0:
+                continue
+            for t in range(frames):
+                real[t], imaginary[t] = spectrum[t, k].real, spectrum[t, k].imag
+            for v in range(len(gains)):
                 # Unsigned, or Numba checks each index for wrap-around and the loop stays scalar.
-                colour, offset = colours[v], np.uint64(offsets[v])
+                gain, colour, offset = gains[v], colours[v], np.uint64(offsets[v])
+                if gain != 0 and (v == 0 or gains[v - 1] == 0 or colours[v - 1] != colour):
+                    for t in range(0, frames + FLOATS_PER_CACHE_LINE, FLOATS_PER_CACHE_LINE):
+                        row = (colour * bins + k + PREFETCH_BINS) * 2
+                        prefetch(noise, row * noise.shape[3] + offsets[v] + t)
+                        prefetch(noise, (row + 1) * noise.shape[3] + offsets[v] + t)
+                if gain == 0:
+                    for t in range(frames):
+                        mixed[t] = real[t] * real[t] + imaginary[t] * imaginary[t]
+                else:
+                    for t in range(frames):
+                        a = real[t] + gain * noise[colour, k, 0, offset + np.uint64(t)]
+                        b = imaginary[t] + gain * noise[colour, k, 1, offset + np.uint64(t)]
+                        mixed[t] = a * a + b * b
+                # Two loops: LLVM does not vectorise one that writes to two rows.
                 for t in range(frames):
-                    a = real[t] + gain * noise[colour, k, 0, offset + np.uint64(t)]
-                    b = imaginary[t] + gain * noise[colour, k, 1, offset + np.uint64(t)]
-                    mixed[t] = a * a + b * b
-            for entry in range(starts[k], starts[k + 1]):
-                row, weight = rows[entry], weights[entry]
+                    power[v, channel, band, t] += lower * mixed[t]
                 for t in range(frames):
-                    power[v, row, t] += weight * mixed[t]
+                    power[v, channel, band + 1, t] += upper * mixed[t]

@@ -1,7 +1,7 @@
 """One channel of a recording at the front end's rate, readable at any position."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -12,7 +12,8 @@ from hydrobeam.features.arrays import Floats
 
 MIX = 0  # the channel number that stands for the mean of all
 CONTEXT_SAMPLES = 256  # at the lower of the two rates; soxr's filter reaches about 100 each way
-BLOCK_SAMPLES = 2**20
+BLOCK_SAMPLES = 2**20  # of all channels, decoded at once
+PIECE_FRAMES = 2**22  # of one channel, resampled at once
 
 
 class Frames(Protocol):
@@ -44,34 +45,45 @@ class Track:
         self._source, self._channel, self._settings = source, channel, settings
 
     def read(self, start: int, stop: int) -> Floats:
+        step = max(PIECE_FRAMES * self._settings.sample_rate // self._source.sample_rate, 1)
+        return _joined([self._piece(first, min(first + step, stop)) for first in range(start, stop, step)])
+
+    def _piece(self, start: int, stop: int) -> Floats:
         native, target = self._source.sample_rate, self._settings.sample_rate
         if native == target:
-            return np.concatenate(list(self._blocks(start, stop)))
+            return self._native(start, stop)
         # The resampler must start where a native sample and a target sample coincide.
         common = math.gcd(native, target)
         context = CONTEXT_SAMPLES * -(-native // min(native, target))
         steps = max((start * native // target - context) // (native // common), 0)
-        first, last = steps * (native // common), -(-stop * native // target) + context
+        samples = self._native(steps * (native // common), -(-stop * native // target) + context)
         # soxr takes the signal to be zero before its start. A DC offset would be a step there, and ring.
-        level = self._resting_level(0) if first == 0 else 0.0
-        stream = soxr.ResampleStream(native, target, 1, dtype="float32")
-        parts = [stream.resample_chunk(block - level if level else block) for block in self._blocks(first, last)]
-        parts.append(stream.resample_chunk(np.zeros(0, np.float32), last=True))
+        level = self._resting_level(0) if steps == 0 else 0.0
         origin = steps * (target // common)
-        resampled: Floats = np.concatenate(parts)[start - origin : stop - origin]
-        return resampled + level if level else resampled
+        resampled: Floats = soxr.resample(samples - level if level else samples, native, target)
+        resampled = resampled[start - origin : stop - origin]
+        if level:
+            resampled += level
+        return resampled
 
-    def _blocks(self, start: int, stop: int) -> Iterator[Floats]:
-        """Native samples, continued beyond the end at the level at which the recording rests there."""
+    def _native(self, start: int, stop: int) -> Floats:
+        """Continued beyond the end at the level at which the recording rests there."""
         frames, step = self._source.frames, BLOCK_SAMPLES // self._source.channels
-        for position in range(start, min(stop, frames), step):
-            yield pick_channel(self._source.read(position, min(position + step, stop, frames)), self._channel)
+        blocks = [
+            pick_channel(self._source.read(position, min(position + step, stop, frames)), self._channel)
+            for position in range(start, min(stop, frames), step)
+        ]
         if stop > frames:
-            yield np.full(stop - frames, self._resting_level(max(frames - self._source.sample_rate, 0)), np.float32)
+            level = self._resting_level(max(frames - self._source.sample_rate, 0))
+            blocks.append(np.full(stop - max(frames, start), level, np.float32))
+        return _joined(blocks)
 
     def _resting_level(self, start: int) -> float:
         """The mean of the second from `start`."""
         if not self._settings.remove_dc:
             return 0.0
-        stop = min(start + self._source.sample_rate, self._source.frames)
-        return sum(float(block.sum(dtype=np.float64)) for block in self._blocks(start, stop)) / (stop - start)
+        return float(self._native(start, min(start + self._source.sample_rate, self._source.frames)).mean())
+
+
+def _joined(parts: Sequence[Floats]) -> Floats:
+    return parts[0] if len(parts) == 1 else np.concatenate([np.zeros(0, np.float32), *parts])

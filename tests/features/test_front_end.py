@@ -28,8 +28,10 @@ def sweep_and_clicks():
 
 
 def dense_bank(layout, rows):
-    bank = np.zeros((rows, len(layout.bank.starts) - 1))
-    bank[layout.bank.rows, np.repeat(np.arange(bank.shape[1]), np.diff(layout.bank.starts))] = layout.bank.weights
+    (bands,), (weights,) = layout.bank
+    bank = np.zeros((rows, len(bands)))
+    for step in (0, 1):
+        bank[bands + step, np.arange(len(bands))] = weights[:, step]
     return bank
 
 
