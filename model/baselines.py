@@ -18,4 +18,4 @@ def guess_by_sample_rate(known: Mapping[int, str], rates: Integers, classes: Seq
     """Class numbers. A new rate is taken for the nearest known one, by ratio."""
     distinct, position = np.unique(rates, return_inverse=True)
     nearest = np.abs(np.log(distinct[:, None] / np.array(list(known)))).argmin(axis=1)
-    return np.take([classes.index(name) for name in known.values()], nearest[position])
+    return np.asarray(np.take([classes.index(name) for name in known.values()], nearest[position]))

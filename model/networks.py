@@ -28,16 +28,21 @@ def _halved(maps: Any, settings: TrainSettings) -> Any:
     return pooling(2, padding="same")(maps)
 
 
+def _normalised_convolution(maps: Any, filters: int, size: tuple[int, int], strides: tuple[int, int] = (1, 1)) -> Any:
+    maps = layers.Conv2D(filters, size, strides, padding="same", use_bias=False)(maps)
+    return layers.ReLU()(layers.BatchNormalization(momentum=0.9)(maps))
+
+
 def small(shape: Shape, classes: int, settings: TrainSettings) -> Any:
     """Four convolutions, made only of operations that have exact int8 forms."""
     spectrograms = spectrogram_input(shape)
     level = layers.GlobalAveragePooling2D(keepdims=True)(spectrograms)
     maps = layers.Rescaling(1 / 20)(layers.Subtract()([spectrograms, level]))
-    for stage, filters in enumerate((16, 32, 64, 96)):
-        if stage:
-            maps = _halved(maps, settings)
-        maps = layers.Conv2D(filters, 3, strides=1 if stage else 2, padding="same", use_bias=False)(maps)
-        maps = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(maps))
+    # The first strides bring a wide spectrogram down to 64 frames, where nearly all the time would otherwise go.
+    time_stride = max(2, shape[1] // 64)
+    maps = _normalised_convolution(maps, 16, (3, time_stride + 1), strides=(2, time_stride))
+    for filters in (32, 64, 96):
+        maps = _normalised_convolution(_halved(maps, settings), filters, (3, 3))
     features = layers.Concatenate()([over_time(layers.AveragePooling2D, maps), over_time(layers.MaxPooling2D, maps)])
     logits = layers.Dense(classes, kernel_initializer="zeros")(layers.Dropout(settings.dropout)(features))
     return keras.Model(spectrograms, logits, name="small")

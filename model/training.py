@@ -18,7 +18,7 @@ from model.fitted import Fitted, HeldOut
 from model.folds import validation_folds
 from model.frozen_features import FrozenFeatures
 from model.history import Epoch
-from model.linear_head import LinearHead
+from model.linear_head import fit_head
 from model.weighting import example_weights
 from model.windows import Flags, Windows
 
@@ -41,7 +41,7 @@ def check_trainable(examples: Examples, settings: TrainSettings) -> None:
         raise InputError("train.distort.equalise_db and low_pass need a dataset with spectrogram.compression: db")
 
 
-def refits(settings: TrainSettings) -> bool:
+def _refits(settings: TrainSettings) -> bool:
     """Whether validation groups are trained on too, with folds of all the groups taking their place."""
     return settings.network == "pretrained" and settings.pretrained.refit and not settings.pretrained.fine_tune
 
@@ -60,7 +60,7 @@ def train_model(
         build = {"small": networks.small, "paper": networks.paper}[settings.network]
         network = build(train.info.config.shape, len(train.info.classes), settings)
     else:
-        fitted = _fit_head(train, validation, features, settings)
+        fitted = _fit_frozen(train, validation, features, settings)
         if not settings.pretrained.fine_tune:
             return _finish(fitted, train, settings)
         # A copy, since cross-validation uses the frozen network again.
@@ -69,16 +69,16 @@ def train_model(
     return _finish(Descent(network, train, validation, settings).fit(workspace), train, settings)
 
 
-def _fit_head(
+def _fit_frozen(
     train: Examples, validation: Examples | None, features: FrozenFeatures, settings: TrainSettings
 ) -> Fitted:
     windows = features.windows
     rows, folds = train.holds(windows), [validation.holds(windows)] if validation else []
-    if refits(settings):
+    if _refits(settings):
         rows = np.any([rows, *folds], axis=0)
         dealt = validation_folds(windows[rows], HEAD_FOLDS, settings.seed)
         folds = [rows & windows.in_groups(groups) for groups in dealt]
-    return LinearHead(features, rows, settings.balance, train.info.config.labels.multi).fit(folds)
+    return fit_head(features, rows, folds, settings, train.info.config.labels.multi)
 
 
 def _finish(fitted: Fitted, train: Examples, settings: TrainSettings) -> Trained:
