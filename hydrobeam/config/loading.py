@@ -48,9 +48,9 @@ def load_config(name_or_file: str | None = None, overrides: Sequence[str] = ()) 
 
 def _read(name_or_file: str, folder: str, chain: tuple[str, ...]) -> Tree:
     location = storage.absolute(storage.join(folder, name_or_file))
-    if name_or_file in preset_names():
-        location = name_or_file
-        content = files("hydrobeam.presets").joinpath(f"{name_or_file}.yaml").read_bytes()
+    if name_or_file.lower() in preset_names():
+        location = name_or_file.lower()
+        content = files("hydrobeam.presets").joinpath(f"{location}.yaml").read_bytes()
     elif not storage.exists(location) or storage.is_folder(location):
         raise InputError(f"{name_or_file} is neither a file nor a preset. The presets: {', '.join(preset_names())}")
     elif storage.size_bytes(location) > MAX_CONFIG_BYTES:

@@ -31,6 +31,11 @@ def test_set_beats_the_file_which_beats_what_it_extends(tmp_path):
     assert (config.audio.sample_rate, config.splice.seconds, config.splice.overlap) == (2000, 20, 0.25)
 
 
+def test_choices_may_be_typed_in_any_case_but_labels_keep_theirs():
+    config = load_config("Baleen", ["augment.colours=Pink,BROWN", "audio.channel=Mix", "labels.default=Fin"])
+    assert (config.augment.colours, config.audio.channel, config.labels.default) == (("pink", "brown"), "mix", "Fin")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_text_stays_text(tmp_path, encoding):
     config = from_text(tmp_path, "labels:\n  default: 007\n  include: [no, béluga]\naudio:\n  trim_db:\n", encoding)
