@@ -1,0 +1,1 @@
+"""Run a trained model on recordings, arrays and live audio."""

@@ -1,0 +1,165 @@
+"""Predict over files: work in parallel, report in order, and keep what an interrupted run has done."""
+
+import logging
+import os
+import sys
+import tempfile
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from importlib.metadata import entry_points
+from itertools import groupby
+from typing import TypeVar
+
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+from hydrobeam import storage
+from hydrobeam.errors import HydrobeamError, InputError
+from hydrobeam.prediction.inputs import Input, find_inputs
+from hydrobeam.prediction.job import Examined, Job, Part, Scores, fingerprint
+from hydrobeam.prediction.model import Model
+from hydrobeam.prediction.output import Output
+from hydrobeam.prediction.reporting import Reporter, UnfinishedError
+from hydrobeam.prediction.settings import PredictSettings, warn_of_model
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+log = logging.getLogger(__name__)
+
+
+def predict_archive(
+    model: Model,
+    settings: PredictSettings,
+    output: Output,
+    audio: Sequence[str],
+    workers: int | None,
+    beam_options: Sequence[str],
+) -> None:
+    workers = workers or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+    tables = output.tables_for(find_inputs(audio, settings.save_clips))
+    with ExitStack() as stack:
+        root = output.workspace or (stack.enter_context(tempfile.TemporaryDirectory()) if beam_options else None)
+        job = Job(model, settings, root and storage.join(root, fingerprint(model, settings)))
+        tables = _still_to_write(tables, output, job)
+        warn_of_model(model.info, settings)
+        if not beam_options:
+            job.scorer()
+        if job.workspace:
+            if storage.exists(job.workspace):
+                log.info("Carrying on from an unfinished run.")
+            storage.make_folder(job.workspace)
+        if beam_options:
+            (entry,) = entry_points(group="hydrobeam.beam_jobs", name="predict")
+            if not entry.load().run(job, list(tables), beam_options, workers):
+                log.info("The job is valid, and was not run.")
+                return
+            job = replace(job, collecting=True)
+        try:
+            tally = _write_tables(job, tables, output, workers)
+        except InputError:  # nothing could be read, so there is nothing to carry on from
+            if root:
+                storage.remove(root)
+            raise
+        log.info("%s", _summary(tally, settings))
+        if tally["unfinished"]:
+            again = "Run the same command with --overwrite" if root else "Run the command again"
+            raise HydrobeamError(f"{tally['unfinished']:,} recordings could not be read to the end. {again}")
+        if root:
+            storage.remove(root)
+
+
+def _mark_of(table: str, job: Job) -> str | None:
+    return job.place_of((table, job.settings))
+
+
+def _still_to_write(tables: dict[Input, str | None], output: Output, job: Job) -> dict[Input, str | None]:
+    """Without the tables that an interrupted run finished. Their review may have begun."""
+    done = set()
+    for table in filter(None, dict.fromkeys(tables.values())):
+        mark = _mark_of(table, job)
+        if output.is_folder and mark and storage.exists(mark) and storage.exists(table):
+            done.add(table)
+        else:
+            output.check_replaceable(table)
+    return {recording: table for recording, table in tables.items() if table not in done}
+
+
+def _write_tables(job: Job, tables: dict[Input, str | None], output: Output, workers: int) -> Counter[str]:
+    total = sum(recording.size_bytes for recording in tables)
+    with (
+        _pool(workers) as pool,
+        _pool(workers) as scanners,
+        tqdm(desc="predict", total=total, unit="B", unit_scale=True, disable=None) as bar,
+        logging_redirect_tqdm(),
+    ):
+        reporter = Reporter(job, bar)
+        recordings = groupby(_results(job, tables, pool, scanners, 2 * workers), lambda result: result[0].recording)
+        if output.is_folder:
+            for recording, results in recordings:
+                try:
+                    with output.open(location := tables[recording]) as table:
+                        reporter.report(results, table)
+                except UnfinishedError:  # an empty or partial table would pass for a recording with no more calls
+                    continue
+                if location and (mark := _mark_of(location, job)):
+                    storage.write_bytes(mark, b"")
+            reporter.check_any_read()
+        else:
+            with output.open(output.location) as table:
+                for _, results in recordings:
+                    try:
+                        reporter.report(results, table)
+                    except UnfinishedError:
+                        continue
+                reporter.check_any_read()
+    return reporter.tally
+
+
+def _results(
+    job: Job, recordings: Iterable[Input], pool: Executor, scanners: Executor, ahead: int
+) -> Iterator[tuple[Part, Scores]]:
+    """Every recording has at least one, whose part has no batches if there is nothing to score."""
+
+    def parts() -> Iterator[Part]:
+        for recording, examining in _ahead(pool, lambda recording: job.examine(recording, scanners), recordings, ahead):
+            try:
+                examined = examining.result()
+            except OSError as error:
+                examined = Examined("", None, warnings=(str(error),))
+            yield Part(recording, examined, [])
+            yield from job.parts(recording, examined)
+
+    for part, scoring in _ahead(pool, lambda part: job.score(part) if part.batches else Scores([]), parts(), 2 * ahead):
+        try:
+            yield part, scoring.result()
+        except OSError as error:
+            yield part, Scores([], failure=str(error))
+
+
+def _ahead(pool: Executor, work: Callable[[T], R], items: Iterable[T], count: int) -> Iterator[tuple[T, Future[R]]]:
+    """As `pool.map`, but only `count` items ahead of the reader, so that memory does not grow with the input."""
+    pending: deque[tuple[T, Future[R]]] = deque()
+    for item in items:
+        pending.append((item, pool.submit(work, item)))
+        if len(pending) > count:
+            yield pending.popleft()
+    yield from pending
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[Executor]:
+    pool = ThreadPoolExecutor(workers)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _summary(tally: Counter[str], settings: PredictSettings) -> str:
+    rows = {"event": "Events", "window": "Windows", "file": "Labels"}[settings.per]
+    skipped = f", and {tally['refused']:,} skipped" if tally["refused"] else ""
+    return f"{rows}: {tally['rows']:,}. Recordings: {tally['read']:,} read ({tally['seconds'] / 3600:.2f} h){skipped}."
