@@ -4,16 +4,23 @@ import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from hydrobeam import draws, storage
 from hydrobeam.dataset.info import DatasetInfo, ShardInfo, read_info
 from hydrobeam.dataset.record import FIELDS
+from hydrobeam.dataset.tfrecord import read_payload
 from hydrobeam.errors import InputError
 from hydrobeam.tensorflow_setup import tf
 
 OPEN_SHARDS = 16
 READ_BUFFER_BYTES = 1 << 20
+RECORDS_PER_CHUNK = 32
 SHUFFLE_BYTES = 64_000_000  # shards are shuffled already, so this only has to vary the batches
 
 
@@ -56,7 +63,8 @@ def read_batches(
     files = tf.data.Dataset.from_tensor_slices([storage.join(folder, shard.file) for shard in shards])
     if seed is not None:
         files = files.shuffle(len(shards), draws.draw(seed, "shards") >> 33)
-    records = files.interleave(_read_shard, cycle_length=OPEN_SHARDS, num_parallel_calls=tf.data.AUTOTUNE)
+    read = _read_shard if storage.is_local(folder) else _stream_shard
+    records = files.interleave(read, cycle_length=OPEN_SHARDS, num_parallel_calls=tf.data.AUTOTUNE)
     if seed is not None:
         record_bytes = shards[0].size_bytes // shards[0].examples
         records = records.shuffle(SHUFFLE_BYTES // record_bytes + 1, draws.draw(seed, "records") >> 33)
@@ -65,6 +73,22 @@ def read_batches(
 
 def _read_shard(location: "tf.Tensor") -> "tf.data.Dataset":
     return tf.data.TFRecordDataset(location, buffer_size=READ_BUFFER_BYTES)
+
+
+def _stream_shard(location: "tf.Tensor") -> "tf.data.Dataset":
+    """TensorFlow cannot read s3://, and would find other credentials for gs:// than the rest of hydrobeam does."""
+    chunks = tf.data.Dataset.from_generator(_chunks, args=[location], output_signature=tf.TensorSpec([None], tf.string))
+    return chunks.unbatch()
+
+
+def _chunks(location: bytes) -> Iterator[NDArray[np.object_]]:
+    with storage.open_read(location.decode()) as file:
+        payloads = iter(partial(read_payload, file), None)
+        try:
+            while chunk := list(islice(payloads, RECORDS_PER_CHUNK)):
+                yield np.array(chunk, object)
+        except ValueError as error:
+            raise _bad_shard(location.decode(), f"is damaged: {error}") from None
 
 
 def _parse(records: "tf.Tensor", info: DatasetInfo, fields: Sequence[str]) -> dict[str, Any]:
