@@ -8,9 +8,17 @@ import logging
 import os
 import shlex
 import sys
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
 
 from hydrobeam.commands.options import add_config_options, add_source_options, positive_integer
 from hydrobeam.errors import InputError
+
+if TYPE_CHECKING:
+    from beam_pipeline.output import Output
+    from hydrobeam.catalog.types import Catalog
+    from hydrobeam.config.build import BuildSettings
 
 PROBLEMS_SHOWN = 20
 
@@ -36,42 +44,58 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+def _check_reachable(beam_options: Sequence[str], locations: Iterable[str]) -> None:
+    if beam_options:
+        from beam_pipeline.runners import check_reachable
+
+        check_reachable(beam_options, locations)
+
+
 def run(args: argparse.Namespace) -> None:
-    from beam_pipeline.output import check_output, staged
+    from beam_pipeline.output import claimed
     from hydrobeam import storage
     from hydrobeam.catalog.sources import read_catalog
     from hydrobeam.config.loading import load_config
-    from hydrobeam.dataset.info import INFO_FILE, read_info
     from hydrobeam.dataset.summary import summarise
     from hydrobeam.features.filter_bank import design
 
     settings = load_config(args.config, args.overrides).build
     design(settings)
     out = storage.absolute(args.out)
-    check_output(out, args.overwrite)
-    catalog = read_catalog(args.sources, args.audio, settings.labels, settings.group)
-    check_output(out, args.overwrite, (recording.location for recording in catalog.recordings))
-    for problem in catalog.problems[:PROBLEMS_SHOWN]:
-        log.warning("%s", problem)
-    if len(catalog.problems) > PROBLEMS_SHOWN:
-        log.warning("and %d more, which `hydrobeam catalog` lists", len(catalog.problems) - PROBLEMS_SHOWN)
+    old = storage.absolute(args.earlier) if args.earlier else None
+    _check_reachable(args.beam_options, [out, *([old] if old else [])])
+    with claimed(out, args.overwrite) as output:
+        catalog = read_catalog(args.sources, args.audio, settings.labels, settings.group)
+        _check_reachable(args.beam_options, (r.location for r in catalog.recordings if not r.skip_reason))
+        for problem in catalog.problems[:PROBLEMS_SHOWN]:
+            log.warning("%s", problem)
+        if len(catalog.problems) > PROBLEMS_SHOWN:
+            log.warning("and %d more, which `hydrobeam catalog` lists", len(catalog.problems) - PROBLEMS_SHOWN)
+        if not _build(args, catalog, settings, output, old):
+            print("Beam's options ask for no run, so nothing was built.")
+            return
+        info = output.publish()
+    print(summarise(info))
+    print(f"\nNext: hydrobeam train {shlex.quote(args.out)} --out MODEL")
 
+
+def _build(
+    args: argparse.Namespace, catalog: "Catalog", settings: "BuildSettings", output: "Output", old: str | None
+) -> bool:
     # Beam takes most of a second to import, so bad settings and sources are refused before this.
     from beam_pipeline import progress
-    from beam_pipeline.earlier import Earlier, read_earlier
+    from beam_pipeline.earlier import read_earlier
     from beam_pipeline.graph import add_build
     from beam_pipeline.job import prepare
     from beam_pipeline.publishing import REFUSAL_FILE
-    from beam_pipeline.runners import make_pipeline
+    from beam_pipeline.runners import make_pipeline, run_pipeline, runs_here
+    from hydrobeam import storage
 
-    old = args.earlier or (out if storage.exists(storage.join(out, INFO_FILE)) else None)
-    earlier = read_earlier(storage.absolute(old), settings, named=bool(args.earlier)) if old else Earlier()
+    earlier = read_earlier(old, output, settings)
     pipeline = make_pipeline(args.beam_options, args.workers or usable_cores())
-    with staged(out, args.overwrite) as folder, progress.shown():
-        add_build(pipeline, catalog.recordings, earlier, *prepare(catalog, earlier.history, settings, folder))
-        pipeline.run().wait_until_finish()
-        if storage.exists(refusal := storage.join(folder, REFUSAL_FILE)):
-            raise InputError(storage.read_bytes(refusal).decode())
-        info = read_info(folder)
-    print(summarise(info))
-    print(f"\nNext: hydrobeam train {shlex.quote(args.out)} --out MODEL")
+    with progress.shown() if runs_here(pipeline.options) else nullcontext():
+        add_build(pipeline, catalog.recordings, earlier, *prepare(catalog, earlier.history, settings, output.folder))
+        ran = run_pipeline(pipeline)
+    if storage.exists(refusal := storage.join(output.folder, REFUSAL_FILE)):
+        raise InputError(storage.read_bytes(refusal).decode())
+    return ran

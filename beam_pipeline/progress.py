@@ -13,19 +13,33 @@ _UNITS: dict[Stage, str] = {"scan": "B", "render": " examples"}
 
 _lock = Lock()
 _bars: "dict[Stage, tqdm[NoReturn]] | None" = None
+_failure: Exception | None = None
 
 
 @contextmanager
 def shown() -> Iterator[None]:
-    global _bars
+    global _bars, _failure
     bars = _bars = {}
     try:
         yield
     finally:
         with _lock:
-            _bars = None
+            _bars = _failure = None
             for bar in bars.values():
                 bar.close()
+
+
+@contextmanager
+def stopping_the_others() -> Iterator[None]:
+    """A failure in the block ends the other threads' work too. Beam would let them finish the stage first."""
+    global _failure
+    try:
+        yield
+    except Exception as error:
+        with _lock:
+            if _bars is not None:
+                _failure = _failure or error
+        raise
 
 
 def start(stage: Stage, total: int) -> None:
@@ -40,5 +54,7 @@ def start(stage: Stage, total: int) -> None:
 
 def advance(stage: Stage, amount: int) -> None:
     with _lock:
+        if _failure:
+            raise _failure
         if _bars and stage in _bars:
             _bars[stage].update(amount)

@@ -8,7 +8,9 @@ from apache_beam.utils.shared import Shared
 
 from beam_pipeline import progress
 from beam_pipeline.composite import composite
+from beam_pipeline.earlier import Reusable
 from beam_pipeline.job import Job
+from beam_pipeline.receipts import write_receipt
 from hydrobeam import draws, storage
 from hydrobeam.dataset.info import ShardInfo
 from hydrobeam.dataset.recipe import recipe
@@ -34,22 +36,24 @@ def _by_file(shard: ShardId, run: Run) -> tuple[str, tuple[ShardId, Run]]:
     return shard.file, (shard, run)
 
 
+@progress.stopping_the_others()
 def _write(
     contents: Iterable[tuple[ShardId, Run]],
     plan: Plan,
     backgrounds: Iterable[tuple[int, Run]],
-    reusable: Mapping[str, tuple[str, ShardInfo]],
+    reusable: Mapping[str, Reusable],
     shared: Shared,
     job: Job,
 ) -> ShardInfo:
     placed = sorted(contents)
     shard, runs, noise = placed[0][0], [run for _, run in placed], [run for _, run in sorted(backgrounds)]
     needed = recipe(runs, noise, plan.classes, job.settings)
-    if needed in reusable and is_intact(*reusable[needed]):
-        location, info = reusable[needed]
-        storage.copy(location, storage.join(job.folder, shard.file))
+    if (old := reusable.get(needed)) and is_intact(old.location, old.info):
+        (storage.link if old.doomed else storage.copy)(old.location, storage.join(job.folder, shard.file))
+        info = old.info.model_copy(update={"file": shard.file, "split": shard.split})
+        write_receipt(job.folder, info)
         progress.advance("render", info.examples)
-        return info.model_copy(update={"file": shard.file, "split": shard.split})
+        return info
 
     # One noise bank serves all threads of a worker.
     renderer = shared.acquire(lambda: Renderer(job.settings, plan.classes, noise))
@@ -60,13 +64,14 @@ def _write(
             progress.advance("render", run.examples)
 
     info = write_shard(job.folder, shard.file, shard.split, records(), job.settings.seed, needed)
+    write_receipt(job.folder, info)
     beam.metrics.Metrics.counter("hydrobeam", "examples").inc(info.examples)
     return info
 
 
 @composite
 def render(
-    runs: beam.PCollection, plan: beam.PCollection, reusable: Mapping[str, tuple[str, ShardInfo]], job: Job
+    runs: beam.PCollection, plan: beam.PCollection, reusable: Mapping[str, Reusable], job: Job
 ) -> beam.PCollection:
     backgrounds: Any = []
     if "background" in job.settings.augment.colours:

@@ -36,11 +36,12 @@ class Part(NamedTuple):
 
 def _parts(recordings: Sequence[Recording], earlier: Earlier, job: Job) -> Iterator[Part]:
     known = set(earlier.history.recordings)
+    stamps = storage.stamps(r.location for r in recordings if earlier.surveys and not r.skip_reason)
     for recording in recordings:
         stored = b""
         if earlier.surveys and not recording.skip_reason:
             by_time = job.time_blocks(recording) is not None
-            key = cache_key(recording, storage.stamp(recording.location), job.settings, by_time)
+            key = cache_key(recording, stamps[recording.location], job.settings, by_time)
             stored = earlier.surveys.get(key, b"")
         whole = Part(recording, recording.name in known, stored)
         shares = min(max(-(-whole.cost // TASK_BYTES), 1), MAX_SHARES)
