@@ -23,21 +23,26 @@ class Experiment(NamedTuple):
     settings: tuple[str, ...] = ()
 
 
+def comparison(*settings: str) -> Experiment:
+    """On a third of the preset's epochs, to spare time."""
+    return Experiment("paper-watkins", "watkins", ("train.epochs=10", *settings))
+
+
+SHORTENED_COARSE = ("splice.max_per_recording=2", "train.epochs=12")
 EXPERIMENTS = {
     "watkins": Experiment("paper-watkins", "watkins"),
-    "linear": Experiment("paper-watkins", "watkins", ("spectrogram.scales=linear",)),
-    "no-dropout": Experiment("paper-watkins", "watkins", ("train.dropout=0",)),
-    "average-pooling": Experiment("paper-watkins", "watkins", ("train.pooling=average",)),
-    # The window follows the rate, so that it stays near 46 ms.
-    "16-kHz": Experiment("paper-watkins", "watkins", ("audio.sample_rate=16000", "spectrogram.window_samples=750")),
-    "96-kHz": Experiment("paper-watkins", "watkins", ("audio.sample_rate=96000", "spectrogram.window_samples=4500")),
-    "coarse": Experiment("paper-coarse", "coarse", ("splice.max_per_recording=2", "train.epochs=12")),
-    "coarse-uncapped": Experiment(
-        "paper-coarse", "coarse", ("splice.max_per_recording=2", "train.epochs=12", "select.over_representation=null")
-    ),
+    "coarse": Experiment("paper-coarse", "coarse", SHORTENED_COARSE),
+    "coarse-uncapped": Experiment("paper-coarse", "coarse", (*SHORTENED_COARSE, "select.over_representation=null")),
     "whales": Experiment("paper-whales", "whales"),
     "all-long": Experiment("paper-all-long", "all"),
     "all-short": Experiment("paper-all-short", "all"),
+    "control": comparison(),
+    "linear": comparison("spectrogram.scales=linear"),
+    "no-dropout": comparison("train.dropout=0"),
+    "average-pooling": comparison("train.pooling=average"),
+    # The window follows the rate, so that it stays near 46 ms.
+    "16-kHz": comparison("audio.sample_rate=16000", "spectrogram.window_samples=750"),
+    "96-kHz": comparison("audio.sample_rate=96000", "spectrogram.window_samples=4500"),
 }
 
 

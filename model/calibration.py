@@ -32,7 +32,9 @@ def calibrate(logits: Floats, truth: Flags, weights: Floats, multi_label: bool) 
 
     def loss(parameters: Floats) -> float:
         scaled = np.exp(parameters[0]) * logits.astype(np.float64) + parameters[1]
-        return float(np.average(cross_entropy(scaled, targets, multi_label), weights=weights))
+        # A standard normal prior, so that a handful of windows, all alike, cannot flatten a good model.
+        prior = parameters @ parameters / (2 * len(truth))
+        return float(np.average(cross_entropy(scaled, targets, multi_label), weights=weights) + prior)
 
     bounds = [(-MAX_LOG_SCALE, MAX_LOG_SCALE), (None, None) if multi_label else (0, 0)]
     log_scale, offset = minimize(loss, [0, 0], bounds=bounds).x

@@ -1,6 +1,7 @@
 """Train a whole network with Adam, an epoch at a time, with a checkpoint after each."""
 
 import json
+import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -23,6 +24,8 @@ CHECKPOINT_FILE = "checkpoint.npz"
 LEARNING_RATES = {"small": 2e-3, "paper": 1e-3, "pretrained": 1e-5}
 MIN_STEPS_PER_EPOCH = 20  # a tiny dataset is passed through several times in an epoch
 
+log = logging.getLogger(__name__)
+
 
 class Descent:
     def __init__(self, network: Any, train: Examples, validation: Examples | None, settings: TrainSettings) -> None:
@@ -44,6 +47,7 @@ class Descent:
         checkpoint = storage.join(workspace, CHECKPOINT_FILE)
         if storage.exists(checkpoint):
             self._restore(checkpoint)
+            log.info("Carrying on after epoch %d", len(self.history))
         step, run, settings = self._compile_step(), compiled(self.network), self.settings
         per_epoch = self.passes * len(self.train.windows)
         done, total = len(self.history) * per_epoch, settings.epochs * per_epoch

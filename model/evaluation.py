@@ -16,6 +16,8 @@ from model.training import Trained
 from model.windows import Floats, Windows
 
 SCORES_VERSION = 1
+# These choose which windows there are, not what a window looks like.
+PLACEMENT_SETTINGS = ("channel", "trim_db", "skip_seconds", "overlap", "min_tail", "max_per_recording")
 
 
 class Evaluation(NamedTuple):
@@ -41,7 +43,7 @@ def _differences(ours: Mapping[str, Any], theirs: Mapping[str, Any], prefix: str
     for key, value in ours.items():
         if isinstance(value, dict):
             yield from _differences(value, theirs[key], f"{prefix}{key}.")
-        elif value != theirs[key]:
+        elif value != theirs[key] and key not in PLACEMENT_SETTINGS:
             yield f"{prefix}{key} is {theirs[key]}, not {value}"
 
 

@@ -85,6 +85,7 @@ def _finish(fitted: Fitted, train: Examples, settings: TrainSettings) -> Trained
     config, all_classes = train.info.config, np.array(train.info.classes, object)
     learnt = fitted.trained_on.classes_present
     classes, multi_label = all_classes[learnt].tolist(), config.labels.multi
+    background = config.background.label if config.background.label in classes else None
     notes = []
     if not learnt.all():
         notes.append(f"Left out of the model, having no training examples: {', '.join(all_classes[~learnt])}.")
@@ -96,6 +97,8 @@ def _finish(fitted: Fitted, train: Examples, settings: TrainSettings) -> Trained
         calibration = calibrate(held_out.logits, truth, weights, multi_label)
         held_out = held_out._replace(logits=held_out.logits * calibration.scale + calibration.offset)
         scores = probabilities(held_out.logits, multi_label)
+        if background:  # a detector meets background at least as often as the dataset holds it
+            weights = np.ones(len(truth))
         thresholds = {name: best_threshold(scores[:, i], truth[:, i], weights) for i, name in enumerate(classes)}
         if unset := [name for name in classes if thresholds[name] is None]:
             notes.append(
@@ -112,7 +115,7 @@ def _finish(fitted: Fitted, train: Examples, settings: TrainSettings) -> Trained
     info = ModelInfo(
         classes=classes,
         multi_label=multi_label,
-        background_class=config.background.label if config.background.label in classes else None,
+        background_class=background,
         front_end=config.front_end,
         calibration=calibration,
         thresholds={name: thresholds.get(name) or DEFAULT_THRESHOLD for name in classes},

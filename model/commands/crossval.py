@@ -21,11 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from hydrobeam import storage
-    from hydrobeam.config.loading import load_config
     from hydrobeam.dataset.info import read_info
+    from model.commands.settings import train_settings
 
-    settings = load_config(args.config, args.overrides).train
-    splits = [split for split in read_info(args.dataset).examples if not (args.spare_test and split == "test")]
+    info = read_info(args.dataset)
+    settings = train_settings(args, info.config)
+    splits = [split for split in info.examples if not (args.spare_test and split == "test")]
 
     from model.cross_validation import cross_validate
     from model.examples import Examples

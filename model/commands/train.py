@@ -20,11 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from hydrobeam import storage
-    from hydrobeam.config.loading import load_config
     from hydrobeam.dataset.info import read_info
+    from model.commands.settings import train_settings
 
-    settings = load_config(args.config, args.overrides).train
-    splits = ["train", *({"validation"} & set(read_info(args.dataset).examples))]
+    info = read_info(args.dataset)
+    settings = train_settings(args, info.config)
+    splits = ["train", *({"validation"} & set(info.examples))]
 
     from model import folder
     from model.evaluation import assess_held_out
@@ -45,5 +46,5 @@ def run(args: argparse.Namespace) -> None:
     if evaluation := assess_held_out(trained, examples):
         folder.write_evaluation(folder.evaluation_folder(out, evaluation), evaluation)
     print(describe_training(trained, evaluation and evaluation.scores))
-    if "test" in examples.info.examples:
+    if "test" in info.examples:
         print(f"\nNext: hydrobeam evaluate {shlex.quote(args.out)} {shlex.quote(args.dataset)}")
