@@ -50,7 +50,10 @@ def read_earlier(named: str | None, output: Output, settings: BuildSettings) -> 
 def _read_dataset(dataset: str, settings: BuildSettings, named: bool, doomed: bool) -> Earlier:
     """Unless --from `named` the dataset, new rules for splitting mean that the user wants a new split."""
     info = read_info(dataset)
-    if named or (info.config.split, info.config.group) == (settings.split, settings.group):
+    if "example" in (info.config.split.by, settings.split.by):
+        log.warning("A split by example cannot be kept, so test data of %s may now be trained on.", dataset)
+        history = History(links=read_history(dataset).links)
+    elif named or (info.config.split, info.config.group) == (settings.split, settings.group):
         log.info("Groups keep the splits they have in %s. To split afresh, build into a new folder.", dataset)
         history = read_history(dataset)
     else:

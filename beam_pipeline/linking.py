@@ -15,7 +15,7 @@ from hydrobeam.dataset.history import History
 from hydrobeam.features.arrays import Spectrum
 from hydrobeam.planning.candidates import bucket_postings, shared_keys
 from hydrobeam.planning.regrouping import Claim, Link, Member, Regrouping, claims, regroup
-from hydrobeam.scan.likeness import MIN_AGREEMENT, MIN_SHARED_LANDMARKS, agreement, excerpt_spectrum
+from hydrobeam.scan.likeness import MIN_AGREEMENT, MIN_SHARED_LANDMARKS, agreement, excerpt_rate, excerpt_spectrum
 from hydrobeam.scan.survey import Survey
 
 CANDIDATES_PER_RECORDING = 3
@@ -51,11 +51,11 @@ def _propose(joined: Any) -> Iterator[tuple[int, Excerpt]]:
             yield other, excerpt
 
 
-def _verify(joined: Any, known_links: frozenset[tuple[str, str]]) -> Iterator[Link]:
+def _verify(joined: Any, known_links: frozenset[tuple[str, str]], rate: int) -> Iterator[Link]:
     @lru_cache(maxsize=2)
     def spectrum(excerpt: Excerpt) -> Spectrum:
         with open_audio(excerpt.location) as reader:
-            return excerpt_spectrum(reader, excerpt.channel, excerpt.first_frame)
+            return excerpt_spectrum(reader, excerpt.channel, excerpt.first_frame, rate)
 
     (excerpt,), proposed = joined
     for candidate in proposed:
@@ -69,7 +69,7 @@ def _verify(joined: Any, known_links: frozenset[tuple[str, str]]) -> Iterator[Li
 
 
 @composite
-def _find_links(surveys: beam.PCollection, history: History) -> beam.PCollection:
+def _find_links(surveys: beam.PCollection, history: History, job: Job) -> beam.PCollection:
     excerpts = surveys | beam.FlatMap(_excerpts)
     votes = (
         surveys
@@ -82,7 +82,7 @@ def _find_links(surveys: beam.PCollection, history: History) -> beam.PCollection
     )
     proposed = (excerpts, votes) | "Count" >> beam.CoGroupByKey() | "Votes" >> beam.Values() | beam.FlatMap(_propose)
     pairs = (excerpts, proposed) | "Pair" >> beam.CoGroupByKey() | "Pairs" >> beam.Values()
-    return pairs | beam.FlatMap(_verify, frozenset(history.links))
+    return pairs | beam.FlatMap(_verify, frozenset(history.links), excerpt_rate(job.settings))
 
 
 def _regroup(history: History, links: Iterable[Link], moved: Iterable[Claim], job: Job) -> Regrouping:
@@ -96,7 +96,7 @@ def _apply(survey: Survey, regrouping: Regrouping) -> Survey:
 @composite
 def link_copies(surveys: beam.PCollection, history: History, job: Job) -> tuple[beam.PCollection, beam.PCollection]:
     """The surveys with their final groups, and the one Regrouping that made them so."""
-    links = beam.pvalue.AsIter(surveys | _find_links(history)) if job.settings.split.link_copies else []
+    links = beam.pvalue.AsIter(surveys | _find_links(history, job)) if job.settings.split.link_copies else []
     moved = beam.pvalue.AsIter(surveys | beam.FlatMap(claims, history)) if history.audio else []
     regrouping = surveys.pipeline | beam.Create([history]) | beam.Map(_regroup, links, moved, job)
     return surveys | beam.Map(_apply, beam.pvalue.AsSingleton(regrouping)), regrouping

@@ -12,7 +12,7 @@ from beam_pipeline.job import Job
 from hydrobeam.dataset.ledger import LedgerRow
 from hydrobeam.features.track import MIX
 from hydrobeam.planning.fate import Use, ledger_row
-from hydrobeam.planning.plan import Labels, Plan, make_plan
+from hydrobeam.planning.plan import Allotment, Labels, Plan, make_plan
 from hydrobeam.planning.regrouping import Regrouping
 from hydrobeam.planning.selection import Cut, Run, Source, pack, select
 from hydrobeam.planning.sharding import ShardId
@@ -54,6 +54,11 @@ class _CountLabels(beam.CombineFn):  # type: ignore[misc]
 
 def _decide(tallies: list[Tally], regrouping: Regrouping, job: Job) -> Iterator[Any]:
     plan, allotments = make_plan(tallies, regrouping.pinned, job.settings)
+    if regrouping.refusal:
+        plan, allotments = (
+            Plan(plan.available, plan.classes, refusal=regrouping.refusal),
+            dict.fromkeys(allotments, Allotment()),
+        )
     progress.start("render", sum(sharding.examples for sharding in plan.sharding.values()))
     yield plan
     for unit, allotment in allotments.items():

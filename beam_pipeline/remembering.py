@@ -1,7 +1,7 @@
 """Store what the next build of this collection needs: the surveys, and everything's split."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from typing import NamedTuple
 
 import apache_beam as beam
 
@@ -14,20 +14,28 @@ from hydrobeam.planning.plan import Plan
 from hydrobeam.planning.regrouping import Regrouping
 from hydrobeam.scan.cache import cache_key, cache_line, write_cache
 from hydrobeam.scan.survey import Survey
+from hydrobeam.splicing.stretches import Block, blocks_among
 
-Placed = tuple[str, str, Split | None]  # a recording's name and content hash, and its split if it has just one
+
+class Placed(NamedTuple):
+    name: str
+    hashes: tuple[str, str]  # of a probe, and of the content if all was read
+    split: Split | None  # if it has just one
+    blocks: list[Block]
 
 
 def _cache_lines(survey: Survey, job: Job) -> list[bytes]:
     if not survey.stamp:
         return []
     key = cache_key(survey.recording, survey.stamp, job.settings, job.time_blocks(survey.recording) is not None)
-    return [cache_line(key, replace(survey, known=False, cached=False))]
+    return [cache_line(key, survey)]
 
 
 def _placed(survey: Survey, plan: Plan) -> list[Placed]:
-    splits = {plan.split_of.get(splice.unit) for splice in survey.splices}
-    return [(survey.recording.name, survey.content_hash, splits.pop() if len(splits) == 1 else None)] if splits else []
+    units = {splice.unit for splice in survey.splices}
+    splits, blocks = {plan.split_of.get(unit) for unit in units}, blocks_among(unit.group for unit in units)
+    hashes = survey.probe_hash, survey.content_hash
+    return [Placed(survey.recording.name, hashes, splits.pop() if len(splits) == 1 else None, blocks)] if units else []
 
 
 def _write(
@@ -38,12 +46,17 @@ def _write(
     held_out_last = sorted(plan.split_of.items(), key=lambda item: SPLITS.index(item[1]))
     groups = {unit.group: split for unit, split in held_out_last}
     groups |= {old: groups[new] for old, new in regrouping.group_of.items() if new in groups}
-    recordings = list(placed)
-    audio = {content: split for _, content, split in recordings if content and split}
+    recordings = sorted(placed, key=lambda recording: recording.name)
+    audio = {key: split for _, hashes, split, _ in recordings for key in hashes if key and split}
+    blocks = dict(earlier.blocks)
+    for name, (probe, _), _, own in recordings:
+        if own:
+            blocks[name] = blocks[probe] = sorted({*own, *job.known_blocks.get(name, ())})
     history = History(
         groups=dict(sorted((earlier.groups | groups).items())),
         audio=dict(sorted((earlier.audio | audio).items())),
-        recordings=sorted(name for name, _, _ in recordings),
+        blocks=dict(sorted(blocks.items())),
+        recordings=[recording.name for recording in recordings],
         links=regrouping.links,
     )
     storage.write_bytes(storage.join(job.folder, HISTORY_FILE), history.model_dump_json().encode())

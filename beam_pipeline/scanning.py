@@ -63,7 +63,7 @@ def _tasks(parts: Sequence[Part]) -> Iterator[list[Part]]:
 def _survey(part: Part, job: Job, shares: Sequence[Share] = ()) -> Survey:
     if part.recording.skip_reason:
         return Survey(part.recording)
-    if part.stored and (stored := parse_survey(part.stored)):
+    if part.stored and (stored := parse_survey(part.stored, part.recording)):
         return replace(stored, known=part.known, cached=part.known)
     found = survey(part.recording, job.settings, job.time_blocks(part.recording), shares)
     return replace(found, known=True) if part.known else found

@@ -28,7 +28,7 @@ class Renderer:
         self.front_end = FrontEnd(settings)
         self._class_numbers = {label: number for number, label in enumerate(classes)}
         self._variants = settings.augment.variants
-        windows = [decoded.window for run in backgrounds for decoded in self.decode(run)]
+        windows = (decoded.window for run in backgrounds for decoded in self.decode(run))
         colours = [colour for colour in settings.augment.colours if settings.augment.factors]
         self.noise = self.front_end.noise_bank(colours, settings.seed, windows)
 

@@ -48,7 +48,22 @@ def read_catalog(sources: Sequence[str], audio: str | None, labels: LabelSetting
             f"{unlabelled[0].name}{others}: {UNLABELLED}, so left out of a build. "
             "Labels come from class folders, a table or labels.default"
         )
-    return Catalog(recordings, problems)
+    return Catalog(list(map(_with_valid_text, recordings)), list(map(_valid_text, problems)))
+
+
+def _valid_text(text: str) -> str:
+    """Bytes of a file name that are not UTF-8 are spelt out, as in b\\xe9luga."""
+    return text if text.isascii() else text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _with_valid_text(recording: Recording) -> Recording:
+    if recording.location.isascii():
+        return recording
+    return recording._replace(
+        name=_valid_text(recording.name),
+        group=_valid_text(recording.group),
+        events=tuple(event._replace(label=_valid_text(event.label)) for event in recording.events),
+    )
 
 
 def _existing(typed: str) -> str:

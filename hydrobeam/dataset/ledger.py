@@ -23,6 +23,7 @@ class LedgerRow(NamedTuple):
     split: str
     examples: int
     splices: int  # usable ones, before selection
+    unused_calls: int
     ambiguous_splices: int
     silent_splices: int
     seconds: float

@@ -1,6 +1,7 @@
 """From one window of resampled audio to its spectrograms. Builds and predictions both go through here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,9 @@ from hydrobeam.features.noise import Noise, NoiseBank, coloured_noise
 from hydrobeam.features.spectrum import add_band_power, stft
 
 NOISE_SPLICES = 3  # short enough for the bank to stay in the CPU's cache, which halves the time to mix
+BACKGROUND_BYTES = 128_000_000  # of spectra
 SEAM_SHARE = 0.05
-_NO_NOISE = np.zeros((0, 0, 2, 0), np.float32)
+_NO_NOISE = np.zeros((0, 2, 0), np.float32)
 
 
 class Mix(NamedTuple):
@@ -71,7 +73,7 @@ class FrontEnd:
         """One (bands, frames, channels) example for each mix."""
         bands, frames, channels = self.settings.shape
         spectrum = stft(window.samples, self.layout.window_samples, self.layout.hop_samples, frames)
-        colours, offsets, gains = zip(*mixes, strict=True)
+        gains = [mix.gain for mix in mixes]
         if noise is None and any(gains):
             raise ValueError("a noisy mix needs a noise bank")
         power = np.zeros((len(mixes), channels, bands, frames), np.float32)
@@ -79,8 +81,7 @@ class FrontEnd:
             power,
             spectrum,
             noise.spectra if noise else _NO_NOISE,
-            np.array(colours, np.int64),
-            np.array(offsets, np.int64),
+            np.array([noise.first_frames[mix.colour] + mix.offset if noise else 0 for mix in mixes], np.int64),
             np.array(gains, np.float32),
             *self.layout.bank,
         )
@@ -90,14 +91,17 @@ class FrontEnd:
             return pcen(power, self.settings.spectrogram.pcen, frames_per_second).transpose(0, 2, 3, 1)
         return decibels(power).transpose(0, 2, 3, 1)
 
-    def noise_bank(self, colours: Sequence[str], seed: int, backgrounds: Sequence[Window] = ()) -> NoiseBank:
+    def noise_bank(self, colours: Sequence[str], seed: int, backgrounds: Iterable[Window] = ()) -> NoiseBank:
         """The colour `background` is made of the recorded windows; the others are synthesised."""
         splice, hop = self.settings.splice_samples, self.layout.hop_samples
         noises = []
         for colour in colours:
             if colour == "background":
                 frames_each = -(-splice // hop)
-                padded = [np.pad(window.samples, (0, frames_each * hop - splice)) for window in backgrounds]
+                affordable = islice(
+                    backgrounds, max(BACKGROUND_BYTES // (4 * frames_each * self.layout.window_samples), 1)
+                )
+                padded = [np.pad(window.samples, (0, frames_each * hop - splice)) for window in affordable]
                 noises.append(Noise(np.concatenate(padded), np.arange(len(padded)) * frames_each))
             else:
                 offsets = np.arange((NOISE_SPLICES - 1) * self.settings.spectrogram.frames)

@@ -12,6 +12,7 @@ from hydrobeam.features.spectrum import stft
 
 POWER_EXPONENTS = {"white": 0, "pink": -1, "brown": -2, "blue": 1, "violet": 2}
 SLOPE_FLOOR_HZ = 10.0
+FRAMES_AT_ONCE = 128
 # Grey is flat in the middle and falls 12 dB an octave beyond these shares of the Nyquist frequency.
 GREY_CORNERS = (0.01, 0.25)
 
@@ -47,10 +48,13 @@ class NoiseBank:
         self._hop, self._splice_samples = layout.hop_samples, splice_samples
         window = layout.window_samples
         lengths = [(len(noise.samples) - window) // self._hop + 1 for noise in noises]
-        self.spectra = np.zeros((len(noises), window // 2 + 1, 2, max(lengths, default=0)), np.float32)
-        for spectra, noise, frames in zip(self.spectra, noises, lengths, strict=True):
-            spectrum = stft(noise.samples, window, self._hop, frames).T
-            spectra[:, 0, :frames], spectra[:, 1, :frames] = spectrum.real, spectrum.imag
+        self.first_frames = np.cumsum([0, *lengths])  # the colours lie end to end
+        self.spectra = np.empty((window // 2 + 1, 2, self.first_frames[-1]), np.float32)
+        for first, noise, frames in zip(self.first_frames, noises, lengths, strict=False):
+            for start in range(0, frames, FRAMES_AT_ONCE):
+                spectrum = stft(noise.samples[start * self._hop :], window, self._hop, FRAMES_AT_ONCE).T
+                part = self.spectra[..., first + start : first + start + spectrum.shape[1]]
+                part[:, 0], part[:, 1] = spectrum.real, spectrum.imag
         self._peaks: dict[tuple[int, int], float] = {}
 
     def offset(self, colour: int, random_number: int) -> int:

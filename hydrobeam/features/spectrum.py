@@ -39,16 +39,15 @@ def add_band_power(
     power: Floats,
     spectrum: Spectrum,
     noise: Floats,
-    colours: Integers,
     offsets: Integers,
     gains: Floats,
     bands: Integers,
     weights: Floats,
 ) -> None:
-    """Add to power[v] the band power of spectrum + gains[v] * (noise[colours[v]] from frame offsets[v] on).
+    """Add to power[v] the band power of spectrum + gains[v] * (the noise from frame offsets[v] on).
 
     The STFT is linear, so this is the spectrogram of the time-domain mix, for the price of no further FFT.
-    `noise` is (colour, bin, real or imaginary, frame) and `power` (variant, channel, band, frame): with frames
+    `noise` is (bin, real or imaginary, frame) and `power` (variant, channel, band, frame): with frames
     innermost, the loops below are runs of vector instructions.
     """
     frames, bins = spectrum.shape
@@ -62,19 +61,19 @@ def add_band_power(
                 real[t], imaginary[t] = spectrum[t, k].real, spectrum[t, k].imag
             for v in range(len(gains)):
                 # Unsigned, or Numba checks each index for wrap-around and the loop stays scalar.
-                gain, colour, offset = gains[v], colours[v], np.uint64(offsets[v])
-                if gain != 0 and (v == 0 or gains[v - 1] == 0 or colours[v - 1] != colour):
+                gain, offset = gains[v], np.uint64(offsets[v])
+                if gain != 0 and (v == 0 or gains[v - 1] == 0 or offsets[v - 1] != offsets[v]):
                     for t in range(0, frames + FLOATS_PER_CACHE_LINE, FLOATS_PER_CACHE_LINE):
-                        row = (colour * bins + k + PREFETCH_BINS) * 2
-                        prefetch(noise, row * noise.shape[3] + offsets[v] + t)
-                        prefetch(noise, (row + 1) * noise.shape[3] + offsets[v] + t)
+                        row = (k + PREFETCH_BINS) * 2
+                        prefetch(noise, row * noise.shape[2] + offsets[v] + t)
+                        prefetch(noise, (row + 1) * noise.shape[2] + offsets[v] + t)
                 if gain == 0:
                     for t in range(frames):
                         mixed[t] = real[t] * real[t] + imaginary[t] * imaginary[t]
                 else:
                     for t in range(frames):
-                        a = real[t] + gain * noise[colour, k, 0, offset + np.uint64(t)]
-                        b = imaginary[t] + gain * noise[colour, k, 1, offset + np.uint64(t)]
+                        a = real[t] + gain * noise[k, 0, offset + np.uint64(t)]
+                        b = imaginary[t] + gain * noise[k, 1, offset + np.uint64(t)]
                         mixed[t] = a * a + b * b
                 # Two loops: LLVM does not vectorise one that writes to two rows.
                 for t in range(frames):

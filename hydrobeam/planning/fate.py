@@ -36,6 +36,7 @@ def ledger_row(survey: Survey, uses: Iterable[Use], plan: Plan, settings: BuildS
         split=SEPARATOR.join(split for split in SPLITS if any(use.split == split for use in used)),
         examples=sum(use.examples for use in used),
         splices=len(survey.splices),
+        unused_calls=survey.unused_calls,
         ambiguous_splices=survey.ambiguous_splices,
         silent_splices=survey.silent_splices,
         seconds=round(survey.seconds, 6),

@@ -7,7 +7,7 @@ from itertools import combinations
 from hydrobeam.catalog.types import Recording
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.dataset.info import DatasetInfo
-from hydrobeam.dataset.ledger import LEDGER_FILE, LedgerRow
+from hydrobeam.dataset.ledger import LEDGER_FILE, SEPARATOR, LedgerRow
 from hydrobeam.features.filter_bank import band_edges_hz, design
 
 MAX_NAMED = 12
@@ -56,6 +56,10 @@ def input_notes(recordings: Sequence[Recording], settings: BuildSettings, by_tim
 
 def result_notes(info: DatasetInfo, rows: Sequence[LedgerRow]) -> Iterator[str]:
     yield from _recording_notes(rows, info.config)
+    cells = {row.label for row in rows if row.label and row.label not in info.available_splices}
+    labels = {label for cell in cells for label in cell.split(SEPARATOR)} - info.available_splices.keys()
+    if lost := sorted(labels):
+        yield f"These labels gave no usable splice, so they are not classes: {listed(lost)}."
     yield from _class_notes(info)
     yield from _leak_notes(info)
     if info.problems:
@@ -78,6 +82,8 @@ def _recording_notes(rows: Sequence[LedgerRow], settings: BuildSettings) -> Iter
         yield f"Near-duplicates of other recordings: {copies:,}.{fate}"
     if warned := sum(bool(row.warnings) for row in rows):
         yield f"Recordings with a warning in {LEDGER_FILE}: {warned:,}."
+    if unused := sum(row.unused_calls for row in rows):
+        yield f"Annotated calls in no splice (overlapped, silent, skipped or in a gap between blocks): {unused:,}."
     if ambiguous := sum(row.ambiguous_splices for row in rows):
         yield f"Splices left out for holding several labels: {ambiguous:,}. Set labels.multi=true to keep them."
     if silent := sum(row.silent_splices for row in rows):

@@ -29,7 +29,8 @@ Claim = tuple[Member, Split]  # this audio was in that split before, under anoth
 
 
 def claims(survey: Survey, history: History) -> list[Claim]:
-    split, member = history.audio.get(survey.content_hash), Member.of(survey)
+    # Of an annotated recording only some spans were read, so the probe has to stand for it.
+    split, member = history.audio.get(survey.content_hash or survey.probe_hash), Member.of(survey)
     moved = split and member.free and any(history.groups.get(group) != split for group in member.groups)
     return [(member, split)] if split and moved else []
 
@@ -62,6 +63,7 @@ class Regrouping:
     left_out: dict[str, str] = field(default_factory=dict)  # recordings, with the reason
     first_copy: dict[str, str] = field(default_factory=dict)
     links: list[tuple[str, str]] = field(default_factory=list)
+    refusal: str = ""  # why the earlier splits cannot be kept
 
     def apply(self, survey: Survey) -> Survey:
         name = survey.recording.name
@@ -80,6 +82,11 @@ def regroup(links: Iterable[Link], moved: Iterable[Claim], known_groups: Mapping
     pinned, left_out = dict(known_groups), {}
     for member, split in sorted(moved, key=lambda claim: (-SPLITS.index(claim[1]), claim[0])):
         if other := next((pinned[g] for g in member.groups if pinned.get(g, split) != split), None):
+            if member.known:
+                return Regrouping(
+                    refusal=f"the groups have changed: {member.name} was in {split}, and now shares a group with "
+                    f"recordings that were in {other}. Build into a new folder, without --from, to split afresh"
+                )
             left_out[member.name] = f"would link splits: its audio was in {split}, and its group is in {other}"
         else:
             pinned.update(dict.fromkeys(member.groups, split))
@@ -88,6 +95,11 @@ def regroup(links: Iterable[Link], moved: Iterable[Claim], known_groups: Mapping
     # Known recordings first: what they decided stands, and a new one gives way.
     for link in sorted(links, key=lambda link: (-link[0].known - link[1].known, link)):
         if any(member.name in left_out for member in link):
+            continue
+        if join and any(len(member.groups) > 1 for member in link):
+            # Joining would put every time block in one split, and the blocks of two copies need not line up.
+            keeper, copy = sorted(link, key=lambda member: (not member.known, -len(member.groups), member.name))
+            left_out[copy.name] = f"near-duplicate: of {keeper.name}, and one of the two is split by time"
             continue
         roots = {groups.root(group) for member in link for group in member.groups}
         splits = sorted({pinned[root] for root in roots if root in pinned})

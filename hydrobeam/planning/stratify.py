@@ -8,6 +8,7 @@ from hydrobeam.catalog.types import Split
 
 # What it costs for a class to be missing from a split. Any of these outweighs uneven shares.
 MISSING_COST: dict[Split, float] = {"train": 1e6, "test": 1e3, "validation": 1e2}
+LARGE_SHARE = 0.25
 MAX_PASSES = 20
 MAX_GROUPS_TO_SWAP = 24  # swaps take quadratic time, and with many groups single moves are fine enough
 
@@ -75,7 +76,12 @@ def stratify(
     for group, split in kept.items():
         if split in deal.shares:
             deal.add(group, split)
-    order = sorted(groups.keys() - kept.keys(), key=lambda group: draws.draw(seed, "split", group))
+    # A group that dominates a class goes first: dealt late, it would be stuck alone in a small split.
+    large = {g for g, counts in groups.items() if any(n > LARGE_SHARE * deal.totals[c] for c, n in counts.items())}
+    order = sorted(
+        groups.keys() - kept.keys(),
+        key=lambda group: (-groups[group].total() if group in large else 0, draws.draw(seed, "split", group)),
+    )
     by_class = defaultdict(list)
     for group in order:
         for label in groups[group]:

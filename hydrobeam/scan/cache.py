@@ -4,6 +4,7 @@ A line is a key, a tab and JSON. The key covers everything that a survey depends
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 
@@ -13,6 +14,7 @@ from pydantic import ConfigDict, TypeAdapter
 from hydrobeam import storage
 from hydrobeam.catalog.types import Recording
 from hydrobeam.config.build import BuildSettings
+from hydrobeam.scan.likeness import excerpt_rate
 from hydrobeam.scan.survey import Survey
 
 CACHE_FILE = "scan.cache"
@@ -27,7 +29,8 @@ def _adapter() -> TypeAdapter[tuple[Survey]]:
 def _settings_key(settings: BuildSettings) -> str:
     used = settings.model_dump(include={"audio", "splice", "seed", "background"})
     split = settings.split.model_dump(exclude={"train", "validation", "test"})
-    return ascii((version("hydrobeam"), used, split, settings.labels.multi, settings.augment.relative_to))
+    others = settings.labels.multi, settings.augment.relative_to, excerpt_rate(settings)
+    return ascii((version("hydrobeam"), used, split, others))
 
 
 def cache_key(recording: Recording, stamp: str, settings: BuildSettings, by_time: bool) -> str:
@@ -35,12 +38,14 @@ def cache_key(recording: Recording, stamp: str, settings: BuildSettings, by_time
 
 
 def cache_line(key: str, survey: Survey) -> bytes:
-    return b"%s\t%s\n" % (key.encode(), _adapter().dump_json((survey,)))
+    """The recording itself is left out: the key stands for it."""
+    bare = replace(survey, recording=Recording("", "", 0, (), ""), known=False, cached=False)
+    return b"%s\t%s\n" % (key.encode(), _adapter().dump_json((bare,)))
 
 
-def parse_survey(stored: bytes) -> Survey | None:
+def parse_survey(stored: bytes, recording: Recording) -> Survey | None:
     try:
-        return _adapter().validate_json(stored)[0]
+        return replace(_adapter().validate_json(stored)[0], recording=recording)
     except ValueError:
         return None
 

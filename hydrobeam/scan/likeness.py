@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hydrobeam.config.front_end import AudioSettings
+from hydrobeam.config.front_end import AudioSettings, FrontEndSettings
 from hydrobeam.features.arrays import Floats, Integers, Spectrum, kernel
 from hydrobeam.features.spectrum import stft
 from hydrobeam.features.track import Frames, Track, rescale
 
-RATE, WINDOW, HOP = 4000, 512, 64  # codecs are most faithful to low frequencies
-EXCERPT_SECONDS = 30
+LOW_RATE, WINDOW, HOP = 4000, 512, 64
+EXCERPT_SAMPLES = 30 * LOW_RATE
 PEAK_BINS, PEAK_FRAMES = 7, 8  # a peak is the largest value this far around
 NEIGHBOURS = 3
 KEPT_LANDMARKS = 128
@@ -30,13 +30,18 @@ class Landmarks(NamedTuple):
     frames: Integers
 
 
-def excerpt_spectrum(source: Frames, channel: int, first_frame: int) -> Spectrum:
+def excerpt_rate(settings: FrontEndSettings) -> int:
+    """Codecs are most faithful to low frequencies. But a build that leaves those out may have nothing there."""
+    return LOW_RATE if (settings.spectrogram.min_hz or 0) < LOW_RATE / 4 else settings.audio.sample_rate
+
+
+def excerpt_spectrum(source: Frames, channel: int, first_frame: int, rate: int) -> Spectrum:
     """(frame, bin), up to the highest bin that the recording can hold."""
-    start, length = (rescale(frame, source.sample_rate, RATE) for frame in (first_frame, source.frames))
-    stop, bins = min(start + EXCERPT_SECONDS * RATE, length), int(0.45 * min(source.sample_rate / RATE, 1) * WINDOW)
+    start, length = (rescale(frame, source.sample_rate, rate) for frame in (first_frame, source.frames))
+    stop, bins = min(start + EXCERPT_SAMPLES, length), int(0.45 * min(source.sample_rate / rate, 1) * WINDOW)
     if stop - start < WINDOW:
         return np.zeros((0, bins), np.complex64)
-    samples = Track(source, channel, AudioSettings(sample_rate=RATE)).read(start, stop)
+    samples = Track(source, channel, AudioSettings(sample_rate=rate)).read(start, stop)
     return stft(samples - samples.mean(), WINDOW, HOP, len(samples))[:, :bins]
 
 

@@ -15,14 +15,16 @@ from hydrobeam.errors import HydrobeamError
 from hydrobeam.features.track import MIX, rescale
 from hydrobeam.scan.identity import content_hash, probe_hash
 from hydrobeam.scan.levels import BLOCK_FRAMES, CLIPPED, SUM, Levels, block_count, combine, measure, signals_of
-from hydrobeam.scan.likeness import excerpt_spectrum, sketch
+from hydrobeam.scan.likeness import excerpt_rate, excerpt_spectrum, sketch
 from hydrobeam.scan.trimming import sounding_span
-from hydrobeam.splicing.placement import Placement, Splice, place
+from hydrobeam.splicing.placement import Placement, Splice, place, unused_calls
 from hydrobeam.splicing.spans import Span, merge
 from hydrobeam.splicing.stretches import TimeBlocks
 
 LIVE_CHANNEL_DB = 20  # a channel further under the strongest is taken for broken
 CLIPPED_SHARE = 0.01
+MOST_REPEATS = 8  # trimming leaves this share of a splice, or a looped click would become a tone
+FEWEST_SAMPLES = 16
 # A file that is missing or locked stays so. Any other I/O error must fail the run rather than lose a recording.
 UNREADABLE = (UnreadableAudio, FileNotFoundError, PermissionError)
 
@@ -44,6 +46,7 @@ class Survey:
     probe_hash: str = ""
     content_hash: str = ""  # empty if only some spans were read
     splices: tuple[Splice, ...] = ()
+    unused_calls: int = 0
     ambiguous_splices: int = 0
     silent_splices: int = 0
     near_duplicate_of: str = ""
@@ -123,7 +126,9 @@ class _Scan:
     def _place(self, usable: Span) -> Placement:
         segments = ((max(s.start_frame, usable[0]), min(s.stop_frame, usable[1])) for s in self.reader.segments)
         spans = [(self._target(start), self._target(stop)) for start, stop in segments]
-        continuous = [(start, stop) for start, stop in spans if start < stop]
+        continuous = [
+            (start, stop) for start, stop in spans if min(stop - start, self._native(stop - start)) >= FEWEST_SAMPLES
+        ]
         return place(self.recording, continuous, self._target(self.reader.frames), self.settings, self.time_blocks)
 
     def _blocks(self) -> Sequence[int]:
@@ -165,8 +170,9 @@ class _Scan:
 
         warnings = [warning for share in shares for warning in share.warnings]
         warnings += self._level_warnings(levels, variances, peaks, chosen)
+        kept = tuple(sounding[: self.settings.splice.max_per_recording])
         complete = len(levels.blocks) == block_count(reader)
-        sketched = self.settings.split.link_copies and sounding
+        sketched, rate = self.settings.split.link_copies and sounding, excerpt_rate(self.settings)
         return Survey(
             self.recording,
             warnings=tuple(dict.fromkeys(warnings)),
@@ -178,10 +184,11 @@ class _Scan:
             first_frame=usable[0],
             trimmed_seconds=(reader.frames - (usable[1] - usable[0])) / reader.sample_rate,
             stamp=self.stamp,
-            sketch=sketch(excerpt_spectrum(reader, self.signals[chosen], usable[0])) if sketched else b"",
+            sketch=sketch(excerpt_spectrum(reader, self.signals[chosen], usable[0], rate)) if sketched else b"",
             probe_hash=probe_hash(reader),
             content_hash=content_hash(reader, levels.digest) if complete else "",
-            splices=tuple(sounding[: self.settings.splice.max_per_recording]),
+            splices=kept,
+            unused_calls=unused_calls(self.recording, kept, audio.sample_rate),
             ambiguous_splices=placement.ambiguous,
             silent_splices=len(located) - len(sounding),
         )
@@ -195,7 +202,11 @@ class _Scan:
 
     def _trim(self, levels: Levels, signal: int, centre: float) -> Span:
         trim_db, usable = self.settings.audio.trim_db, (self.first_frame, self.reader.frames)
-        return usable if trim_db is None else sounding_span(self.reader, usable, levels, signal, centre, trim_db)
+        if trim_db is None:
+            return usable
+        start, stop = sounding_span(self.reader, usable, levels, signal, centre, trim_db)
+        spare = max(self._native(self.settings.splice_samples) // MOST_REPEATS - (stop - start), 0) // 2
+        return max(start - spare, usable[0]), min(stop + spare, usable[1])
 
     def _silent(self, splice: Splice, levels: Levels, variances: Sequence[float]) -> bool:
         signal = self.signals.index(splice.channel or MIX)

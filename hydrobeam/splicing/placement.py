@@ -1,5 +1,6 @@
 """Place splices on a recording's events, and on the background between them."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from hydrobeam import draws
 from hydrobeam.catalog.types import Recording
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.splicing.marks import Mark, Marks
-from hydrobeam.splicing.spans import Span, overlap, subtract, tile
+from hydrobeam.splicing.spans import Span, merge, overlap, subtract, tile
 from hydrobeam.splicing.stretches import Stretch, TimeBlocks, Unit, divide, owner_of
 
 # Annotators draw tight boxes, so background keeps this share of a splice away from every call.
@@ -50,6 +51,18 @@ def place(
     if recording.annotated and settings.background.label:
         splices += _background(stretches, marks, len(splices), recording.name, settings)
     return Placement(_distinct(splices), ambiguous)
+
+
+def unused_calls(recording: Recording, splices: Sequence[Splice], sample_rate: int) -> int:
+    """How many timed events are in no splice of their label, such as those in a gap between time blocks."""
+    calls = [event for event in recording.events if event.end_seconds is not None]
+    covered = {label: merge(s.span for s in splices if label in s.labels) for label in {call.label for call in calls}}
+    unused = 0
+    for call in calls:
+        spans, start = covered[call.label], round(call.start_seconds * sample_rate)
+        index = bisect_right(spans, start, key=lambda span: span[1])
+        unused += index == len(spans) or spans[index][0] > (call.end_seconds or 0) * sample_rate
+    return unused
 
 
 def _distinct(splices: list[Splice]) -> list[Splice]:

@@ -13,9 +13,17 @@ BLOCKS_PER_RECORDING = 20
 SHORTEST_BLOCK_SPLICES = 4
 LONGEST_BLOCK_SECONDS = 3600
 
-# For a recording that is split by time, the blocks that an earlier build gave it, in seconds. Otherwise None.
-TimeBlocks = Sequence[tuple[float, float]] | None
-_BLOCK_GROUP = re.compile(r"(.*) \[([\d.]+)-([\d.]+) s\]", re.DOTALL)
+_BLOCK_TIMES = re.compile(r" \[([\d.]+)-([\d.]+) s\]\Z")
+
+
+class Block(NamedTuple):
+    start_seconds: float
+    stop_seconds: float
+    group: str
+
+
+# For a recording that is split by time, the blocks that an earlier build gave it. Otherwise None.
+TimeBlocks = Sequence[Block] | None
 
 
 class Unit(NamedTuple):
@@ -42,12 +50,11 @@ def divide(
     whole = continuous[0][0], continuous[-1][1]
     first = 0
     for territory, owner in _territories(recording, whole, marks):
-        divided = [(territory, None)] if blocks is None else _known_and_new_blocks(territory, blocks, marks, settings)
-        for block, seconds in divided:
-            if seconds:
-                group = f"{recording.name} [{seconds[0]:.3f}-{seconds[1]:.3f} s]"
-            else:
-                group = recording.name if settings.split.by == "recording" else owner.group
+        whole_group = recording.name if settings.split.by == "recording" else owner.group
+        divided = [(territory, whole_group)]
+        if blocks is not None:
+            divided = _known_and_new_blocks(recording.name, territory, blocks, marks, settings)
+        for block, group in divided:
             while first < len(continuous) and continuous[first][1] <= block[0]:
                 first += 1
             for index in range(first, len(continuous)):
@@ -57,12 +64,10 @@ def divide(
                 yield Stretch((max(start, block[0]), min(stop, block[1])), Unit(group, owner.split), owner)
 
 
-def blocks_by_recording(groups: Iterable[str]) -> dict[str, list[tuple[float, float]]]:
-    """Read the time blocks back from the names of groups."""
-    blocks: dict[str, list[tuple[float, float]]] = {}
-    for match in filter(None, map(_BLOCK_GROUP.fullmatch, groups)):
-        blocks.setdefault(match[1], []).append((float(match[2]), float(match[3])))
-    return blocks
+def blocks_among(groups: Iterable[str]) -> list[Block]:
+    """Read time blocks back from the names of groups."""
+    matches = filter(None, map(_BLOCK_TIMES.search, groups))
+    return [Block(float(match[1]), float(match[2]), match.string) for match in matches]
 
 
 def _territories(recording: Recording, whole: Span, marks: Marks) -> Iterator[tuple[Span, Unit]]:
@@ -83,20 +88,20 @@ def _territories(recording: Recording, whole: Span, marks: Marks) -> Iterator[tu
 
 
 def _known_and_new_blocks(
-    span: Span, known: Sequence[tuple[float, float]], marks: Marks, settings: BuildSettings
-) -> Sequence[tuple[Span, tuple[float, float] | None]]:
-    """Known blocks stay where they are, whatever has been annotated since. Each comes with the times that name it."""
+    name: str, span: Span, known: Sequence[Block], marks: Marks, settings: BuildSettings
+) -> list[tuple[Span, str]]:
+    """Known blocks stay where they are, whatever has been annotated since. Each comes with its group."""
     rate = settings.audio.sample_rate
     gap = settings.splice_samples if settings.split.gap_seconds is None else round(settings.split.gap_seconds * rate)
-    old = [((round(start * rate), round(stop * rate)), (start, stop)) for start, stop in known]
+    old = [((round(start * rate), round(stop * rate)), group) for start, stop, group in known]
     free = subtract(span, ((start - gap, stop + gap) for (start, stop), _ in old))
     new = [
-        ((start, stop), (start / rate, stop / rate))
+        ((start, stop), f"{name} [{start / rate:.3f}-{stop / rate:.3f} s]")
         for part in free
         if not old or part[1] - part[0] >= settings.splice_samples
         for start, stop in _time_blocks(part, gap, marks, settings)
     ]
-    clipped = [((max(start, span[0]), min(stop, span[1])), name) for (start, stop), name in old]
+    clipped = [((max(start, span[0]), min(stop, span[1])), group) for (start, stop), group in old]
     return sorted(block for block in clipped + new if block[0][0] < block[0][1])
 
 

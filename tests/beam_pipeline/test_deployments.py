@@ -1,5 +1,6 @@
 """Builds from long recordings with annotation tables."""
 
+import sys
 from itertools import product
 
 import librosa
@@ -104,3 +105,28 @@ def test_dc_and_non_finite_samples_never_reach_a_shard(tmp_path):
     assert all(np.isfinite(spectrogram).all() for spectrogram in found.values())
     np.testing.assert_allclose(found["a/broken.wav", 0], found["a/clean.wav", 0], atol=0.1)
     assert ledger(tmp_path / "out")["a/broken.wav"]["warnings"]
+
+
+def test_calls_and_labels_that_give_no_splice_are_named(tmp_path):
+    write(tmp_path / "a.wav", sound(30))
+    (tmp_path / "m.csv").write_text("path,label,start,end\na.wav,ship,5,20\na.wav,upcall,10,10.5\n")
+    notes = "\n".join(build(tmp_path / "m.csv", tmp_path / "out", *ALL_TRAIN).notes)
+    assert "not classes: upcall" in notes
+    assert ledger(tmp_path / "out")["a.wav"]["unused_calls"] == "1"
+
+
+def test_a_click_stays_a_click_and_a_few_samples_are_too_short(tmp_path):
+    write(tmp_path / "in/a/click.wav", 0.5 * (np.arange(16_000) == 9000))
+    write(tmp_path / "in/a/scrap.wav", sound(10 / 384_000, rate=384_000), 384_000)
+    build(tmp_path / "in", tmp_path / "out", *CLEAN)
+    (click,) = examples(tmp_path / "out")
+    assert np.ptp(click.spectrogram[16]) > 40
+    assert ledger(tmp_path / "out")["a/scrap.wav"]["reason"].startswith("too short")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_names_that_are_not_utf8_are_spelt_out(tmp_path):
+    (tmp_path / "in/b\udce9luga").mkdir(parents=True)
+    write(tmp_path / "1.wav", sound(1)).rename(tmp_path / "in/b\udce9luga/\udce9.wav")
+    assert build(tmp_path / "in", tmp_path / "out").classes == [r"b\xe9luga"]
+    assert list(ledger(tmp_path / "out")) == [r"b\xe9luga/\xe9.wav"]

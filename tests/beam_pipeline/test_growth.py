@@ -11,7 +11,7 @@ import soxr
 from beam_pipeline import rendering, scanning
 from hydrobeam.cli import main
 from tests.beam_pipeline.test_deployments import CALLS, deployment
-from tests.building import CLEAN, build, build_arguments, examples, ledger, sound, write, write_classes
+from tests.building import CLEAN, SMALL, build, build_arguments, examples, ledger, sound, write, write_classes
 
 
 @pytest.fixture
@@ -150,3 +150,55 @@ def test_an_input_that_changes_after_the_scan_fails_the_build(source, tmp_path, 
     assert main(build_arguments(source, tmp_path / "out")) == 1
     assert "a/0.wav changed or vanished" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_annotated_recordings_keep_their_splits_when_moved(tmp_path):
+    for number in range(7):
+        deployment(tmp_path / "in", f"n{number}", 300, [(5, "upcall")])
+    build(tmp_path / "in", out := tmp_path / "out", *CLEAN, "background.per_recording=1")
+    before = splits(out)
+    (tmp_path / "moved").mkdir()
+    shutil.move(tmp_path / "in", tmp_path / "moved/2023")
+    build(tmp_path / "moved", out, *CLEAN, "background.per_recording=1", options=["--overwrite"])
+    assert splits(out) == {f"2023/{path}": split for path, split in before.items()}
+
+
+def test_a_renamed_recording_keeps_its_time_blocks(tmp_path, capsys):
+    old = build(deployment(tmp_path / "in", "long", 240, CALLS), out := tmp_path / "out", *CLEAN)
+    for path in list((tmp_path / "in").iterdir()):
+        path.rename(path.with_name(path.name.replace("long", "night")))
+    for _ in range(2):
+        new = build(tmp_path / "in", out, *CLEAN, options=["--overwrite"])
+        assert all(set(old.groups[split]) <= set(new.groups[split]) for split in ("validation", "test"))
+    assert main(build_arguments(tmp_path / "in", out, "splice.seconds=30", options=["--overwrite"])) == 2
+    assert "shorter than a splice" in capsys.readouterr().err
+
+
+def test_regrouping_that_would_mix_known_splits_is_refused(source, tmp_path, capsys):
+    build(source, out := tmp_path / "out")
+    before = splits(out)
+    (source / "manifest.csv").write_text("path,label,group\n" + "".join(f"{path},{path[0]},site\n" for path in before))
+    assert main(build_arguments(source, out, *SMALL, options=["--overwrite"])) == 2
+    assert "the groups have changed" in capsys.readouterr().err
+    assert splits(out) == before
+
+
+@pytest.mark.parametrize("gain", [1, 0.5])
+def test_copies_of_a_long_recording_do_not_cost_it_its_time_split(tmp_path, gain):
+    names = ["a", "b", "c"] if gain == 1 else ["a", "b"]
+    for name in names:
+        deployment(tmp_path / "in", name, 240, CALLS)
+        write(tmp_path / f"in/{name}.wav", gain ** (name != "a") * soundfile.read(tmp_path / "in/a.wav")[0])
+    for options in ([], ["--overwrite"]):
+        assert len(build(tmp_path / "in", tmp_path / "out", *CLEAN, options=options).groups) == 3
+        assert "duplicate" in ledger(tmp_path / "out")["b.wav"]["reason"]
+
+
+def test_ultrasonic_copies_are_linked(tmp_path):
+    for take in range(2):
+        spectrum = np.fft.rfft(np.random.default_rng(take).standard_normal(96_000))
+        spectrum[:10_000] = 0
+        for name, gain in (("loud", 0.1), ("quiet", 0.03)):
+            write(tmp_path / f"in/a/{name}{take}.wav", gain * np.fft.irfft(spectrum), 192_000)
+    assert main(build_arguments(tmp_path / "in", tmp_path / "out", *CLEAN, options=["--config", "odontocete"])) == 0
+    assert {row["group"] for row in ledger(tmp_path / "out").values()} == {"a/loud0.wav", "a/loud1.wav"}

@@ -104,3 +104,8 @@ def test_no_shard_is_empty_or_over_100_mb(examples, variants, size):
     runs = math.ceil(examples / sharding.run_examples)
     assert math.ceil(runs / sharding.shards) * sharding.run_examples * (2 * math.prod(config.shape) + 4096) <= 100e6
     assert min(16, examples // variants) <= sharding.shards <= runs
+
+
+def test_a_group_that_dominates_its_class_trains():
+    groups = {"long": Counter(a=60), **{f"clip{n}": Counter(a=1) for n in range(30)}}
+    assert {stratify(groups, SHARES, seed, {})["long"] for seed in range(100)} == {"train"}
