@@ -1,9 +1,10 @@
 """Score build, train and evaluate on the fixed folds of the Watkins cuts, pooled per recording."""
 
 import argparse
+import contextlib
 import csv
+import io
 import json
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.timing import HYDROBEAM
+from hydrobeam import cli
 from hydrobeam.spreadsheet import write_csv
 from model.metrics import summarise
 from model.windows import numbered
@@ -21,10 +22,11 @@ Scores = dict[str, Any]
 
 
 def hydrobeam(*words: object) -> str:
-    done = subprocess.run([HYDROBEAM, *map(str, words)], capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(f"hydrobeam {words[0]} failed:\n{done.stderr}")
-    return done.stdout
+    """In this process, so that TensorFlow is imported once."""
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        if status := cli.main(list(map(str, words))):
+            raise SystemExit(status)
+    return output.getvalue()
 
 
 def build_train_evaluate(sources: Sequence[Path], options: Sequence[str]) -> Scores:

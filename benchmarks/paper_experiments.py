@@ -14,7 +14,7 @@ from hydrobeam.config.loading import load_config
 from hydrobeam.spreadsheet import write_csv
 from hydrobeam.taxonomy import tree
 
-DIGIT_EPOCHS = 10
+DIGIT_EPOCHS = 5
 
 
 class Experiment(NamedTuple):
@@ -24,18 +24,19 @@ class Experiment(NamedTuple):
 
 
 def comparison(*settings: str) -> Experiment:
-    """On a third of the preset's epochs, to spare time."""
-    return Experiment("paper-watkins", "watkins", ("train.epochs=10", *settings))
+    return Experiment("paper-watkins", "watkins", ("train.epochs=6", *settings))
 
 
-SHORTENED_COARSE = ("splice.max_per_recording=2", "train.epochs=12")
+# To spare time, most runs are shorter than their presets ask.
+SHORTENED = ("train.epochs=10",)
+SHORTENED_COARSE = ("splice.max_per_recording=2", "train.epochs=6")
 EXPERIMENTS = {
     "watkins": Experiment("paper-watkins", "watkins"),
     "coarse": Experiment("paper-coarse", "coarse", SHORTENED_COARSE),
     "coarse-uncapped": Experiment("paper-coarse", "coarse", (*SHORTENED_COARSE, "select.over_representation=null")),
     "whales": Experiment("paper-whales", "whales"),
-    "all-long": Experiment("paper-all-long", "all"),
-    "all-short": Experiment("paper-all-short", "all"),
+    "all-long": Experiment("paper-all-long", "all", SHORTENED),
+    "all-short": Experiment("paper-all-short", "all", SHORTENED),
     "control": comparison(),
     "linear": comparison("spectrogram.scales=linear"),
     "no-dropout": comparison("train.dropout=0"),
