@@ -13,6 +13,7 @@ import numpy as np
 from hydrobeam import storage
 from hydrobeam.errors import InputError, require_extra
 from hydrobeam.model_info import GRAPH_FILE, ModelInfo, read_model_info
+from hydrobeam.prediction.quiet import STANDARD_ERROR, quiet
 
 if TYPE_CHECKING:
     from hydrobeam.features.arrays import Floats
@@ -63,9 +64,8 @@ def _keras(folder: str) -> Network:
     from hydrobeam.tensorflow_setup import tf
 
     graph = load_graph(folder)
-    traced = tf.function(graph, autograph=False).get_concrete_function(tf.TensorSpec(graph.input_shape))
-    # The traced function does not keep the weights alive, so the closure holds their owner.
-    return lambda spectrograms: np.asarray(traced(tf.constant(spectrograms, graph.input_dtype)))
+    traced = tf.function(graph, input_signature=[tf.TensorSpec(graph.input_shape)], autograph=False)
+    return lambda spectrograms: np.asarray(traced(spectrograms))
 
 
 def _litert(name: str, content: bytes) -> Network:
@@ -79,7 +79,8 @@ def _litert(name: str, content: bytes) -> Network:
         own.interpreter.allocate_tensors()
 
     try:
-        start()
+        with quiet(STANDARD_ERROR):  # the first interpreter announces its delegate
+            start()
     except (ValueError, RuntimeError) as error:
         raise InputError(f"{name} is damaged ({error}). Copy or export it again") from None
     (source,), (result,) = own.interpreter.get_input_details(), own.interpreter.get_output_details()
