@@ -35,8 +35,8 @@ class PcenSettings(Section):
 
 class SpectrogramSettings(Section):
     scales: Several[Scale] = Field(("mel",), min_length=1, max_length=4)
-    bands: int = Field(128, ge=8, le=1024)
-    frames: int = Field(128, ge=8, le=2048)
+    bands: int = Field(112, ge=8, le=1024)
+    frames: int = Field(256, ge=8, le=2048)
     window_samples: int | None = Field(None, ge=16, le=65_536)
     min_hz: float | None = Field(None, ge=0)
     max_hz: float | None = Field(None, gt=0)
