@@ -25,7 +25,7 @@ from hydrobeam.errors import HydrobeamError, InputError
 WORK_FOLDER = ".building"
 JOURNAL_FILE = "publishing.json"
 _ATTEMPT = re.compile(r"[0-9a-f]{8}")
-_VARYING_NAME = re.compile(rf"{NAME}-\w+\.tfrecord-\d+-of-\d+|{re.escape(ATTRIBUTION_FILE)}")
+_VARYING_NAME = re.compile(rf"{NAME}-\w+\.tfrecord-\d+-of-\d+|{re.escape(ATTRIBUTION_FILE)}|{storage.TEMPORARY_NAME}")
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +39,11 @@ class Journal(BaseModel):
 
 def _names(folder: str) -> set[str]:
     return set(storage.names_in(folder)) - {WORK_FOLDER, "lost+found"} if storage.is_folder(folder) else set()
+
+
+def _varying(names: set[str]) -> set[str]:
+    """The files that are a build's, though the next build may make none of the same name."""
+    return set(filter(_VARYING_NAME.fullmatch, names))
 
 
 def _remove_all(folder: str, names: set[str]) -> None:
@@ -90,7 +95,8 @@ class Output:
                 log.info("Putting in place the dataset of a build that was cut short at its very end.")
                 self._put_in_place(staged)
             else:
-                _remove_all(self.out, _names(staged) & _names(self.out))
+                begun = _names(self.out)
+                _remove_all(self.out, (begun & _names(staged)) | _varying(begun))
         storage.remove(self._journal)
 
     def publish(self) -> DatasetInfo:
@@ -113,7 +119,7 @@ class Output:
 
     def _put_in_place(self, staged: str) -> None:
         new, old = _names(staged), _names(self.out)
-        stale = {name for name in old - new if _VARYING_NAME.fullmatch(name)}
+        stale = _varying(old - new)
         # The user's own files stay where they are, as does a folder that they made or are in.
         only_a_dataset = INFO_FILE in old and old <= new | stale
         if self._renamable and not storage.exists(self.out):

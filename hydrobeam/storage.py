@@ -13,6 +13,7 @@ from typing import BinaryIO, NamedTuple, TypeVar
 from hydrobeam import buckets
 
 REQUESTS_AT_ONCE = 16
+TEMPORARY_NAME = r"\.[0-9a-f]{32}\.tmp"  # what a killed writer leaves
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 Item = TypeVar("Item")
