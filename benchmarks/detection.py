@@ -9,10 +9,11 @@ from typing import Any
 
 from benchmarks.planting import SNRS_DB, Planted, write_hour, write_training
 from benchmarks.timing import HYDROBEAM, timed
-from hydrobeam.model_info import read_model_info
+from hydrobeam.model_info import INFO_FILE, read_model_info
 from hydrobeam.prediction.model import INT8_FILE
 
 CONFIGS = ("default", "small")
+STRICT_THRESHOLD = 0.8
 
 
 def figures(events: Sequence[dict[str, Any]], planted: Sequence[Planted], slack_seconds: float) -> str:
@@ -48,12 +49,17 @@ def run(data: Path, work: Path, configs: Sequence[str]) -> None:
         timed([HYDROBEAM, "build", recordings, "--out", dataset, "--set", "split.link_copies=false"])
     for config in configs:
         model, export = work / config, work / f"{config}-litert"
-        if not export.exists():
-            timed([HYDROBEAM, "train", dataset, "--out", model, "--config", config, "--overwrite"])
-            print(timed([HYDROBEAM, "export", model, "--out", export]).output, flush=True)
+        if not (model / INFO_FILE).exists():
+            timed([HYDROBEAM, "train", dataset, "--out", model, "--config", config])
+        print(timed([HYDROBEAM, "export", model, "--out", export, "--overwrite"]).output, flush=True)
         window_seconds = read_model_info(model).front_end.splice.seconds
-        for name, location in ((config, export), (f"{config}, int8", export / INT8_FILE)):
-            lines = timed([HYDROBEAM, "predict", location, hour, "--format", "jsonl"]).output.splitlines()
+        ways: dict[str, list[object]] = {
+            config: [export],
+            f"{config}, int8": [export / INT8_FILE],
+            f"{config}, threshold {STRICT_THRESHOLD}": [export, "--threshold", STRICT_THRESHOLD],
+        }
+        for name, (location, *options) in ways.items():
+            lines = timed([HYDROBEAM, "predict", location, hour, "--format", "jsonl", *options]).output.splitlines()
             print(f"{name}: {figures(list(map(json.loads, lines)), planted, window_seconds)}", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""export.json: how each file compares with the original, and enough of the front end to write it in another language."""
+"""export.json: how each file compares with the original, and enough of the front end to port it."""
 
 from typing import Any
 

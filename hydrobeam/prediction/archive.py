@@ -48,7 +48,8 @@ def predict_archive(
         warn_of_model(model.info, settings)
         if not beam_options:
             job.scorer()
-        if job.workspace:
+        if root and job.workspace:
+            stack.callback(_remove_if_empty, root)
             if storage.exists(job.workspace):
                 log.info("Carrying on from an unfinished run.")
             storage.make_folder(job.workspace)
@@ -66,10 +67,15 @@ def predict_archive(
             raise
         log.info("%s", _summary(tally, settings))
         if tally["unfinished"]:
-            again = "Run the same command with --overwrite" if root else "Run the command again"
+            again = "Run the command again" + (" with --overwrite" if output.location and not output.is_folder else "")
             raise HydrobeamError(f"{tally['unfinished']:,} recordings could not be read to the end. {again}")
         if root:
             storage.remove(root)
+
+
+def _remove_if_empty(folder: str) -> None:
+    if storage.exists(folder) and not storage.list_files(folder):
+        storage.remove(folder)
 
 
 def _mark_of(table: str, job: Job) -> str | None:

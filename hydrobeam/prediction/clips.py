@@ -36,7 +36,7 @@ class _Clip:
     def __init__(self, start: int) -> None:
         self.start = self.stop = start
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
-        self._depths = _DEPTHS  # those that hold every sample so far exactly
+        self._depths: tuple[int, ...] = _DEPTHS  # those that hold every sample so far exactly
 
     def extend(self, source: Frames, stop: int) -> None:
         while self.stop < stop:

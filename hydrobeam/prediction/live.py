@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
 from hydrobeam import storage
@@ -25,6 +25,7 @@ from hydrobeam.prediction.stream import RawFormat, Stream
 from hydrobeam.prediction.tables import Table
 
 PATH = "-"
+PIPE_BYTES = 2**20
 
 
 def predict_live(model: Model, settings: PredictSettings, output: Output, raw: RawFormat, clock: str | None) -> None:
@@ -40,6 +41,7 @@ def predict_live(model: Model, settings: PredictSettings, output: Output, raw: R
         if output.is_folder or not storage.is_local(output.location):
             raise InputError("with standard input, --out must be a local file")
         output.check_replaceable(output.location)
+    _widen_pipe()
     begun = _clock_named(clock, settings.timezone)
     warn_of_model(model.info, settings)
     try:
@@ -51,6 +53,15 @@ def predict_live(model: Model, settings: PredictSettings, output: Output, raw: R
             Listener(stream, scorer, model, settings, table, begun).listen()
     except UnreadableAudio as error:
         raise InputError(f"standard input: {error}") from None
+
+
+def _widen_pipe() -> None:
+    """A recorder drops audio once the pipe is full. The usual one holds under a second, and loading takes longer."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # it is not a pipe
+            fcntl.fcntl(sys.stdin.fileno(), fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
 
 def _clock_named(text: str | None, zone: str | None) -> datetime | None:

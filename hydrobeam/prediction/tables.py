@@ -18,7 +18,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
 
 
 def _iso(clock: datetime | None) -> str | None:
-    return clock and clock.isoformat(timespec="microseconds").replace("+00:00", "Z")
+    return clock.isoformat(timespec="microseconds").replace("+00:00", "Z") if clock else None
 
 
 def _decimal(number: float) -> str:

@@ -7,9 +7,11 @@ import pytest
 
 import hydrobeam
 from hydrobeam.cli import main
+from hydrobeam.config.front_end import FrontEndSettings
+from hydrobeam.config.training import TrainSettings
 from hydrobeam.model_graph import load_graph
 from hydrobeam.prediction.model import open_model
-from model import export_graphs
+from model import export_graphs, networks
 from tests.prediction.making import RATE, altered, assert_finds, scene, trained
 
 
@@ -68,6 +70,14 @@ def test_int8_keeps_float_activations_if_calibrated_ones_lose_accuracy(detector,
     int8 = json.loads(capsys.readouterr().out)["files"][1]
     assert int8["numbers"] == "int8 weights"
     assert int8["accuracy"] >= int8["original_accuracy"] - 0.01
+
+
+def test_the_small_model_is_under_a_megabyte_in_int8():
+    shape, random = FrontEndSettings().shape, np.random.default_rng(0)
+    network = networks.small(shape, 60, TrainSettings())
+    network.set_weights([random.uniform(0.01, 0.1, weights.shape) for weights in network.get_weights()])
+    with export_graphs.litert(network) as converter:
+        assert network.count_params() < len(converter.in_int8(random.random((2, *shape), np.float32))) < 1e6
 
 
 def test_a_wrong_conversion_is_not_written(detector, tmp_path, monkeypatch, capsys):
