@@ -1,0 +1,1 @@
+"""Self-contained HTML pages about a dataset, a model or one recording."""
