@@ -4,6 +4,8 @@ import posixpath
 
 from hydrobeam.dataset.card import method
 from hydrobeam.dataset.info import read_info
+from hydrobeam.dataset.ledger import LEDGER_FILE
+from hydrobeam.errors import InputError
 from hydrobeam.reports.accounting import class_counts, credits_of, fate_of, fates
 from hydrobeam.reports.audit import Finding, audit
 from hydrobeam.reports.gallery import Gallery
@@ -15,6 +17,8 @@ from hydrobeam.reports.sources import Listening
 
 def dataset_report(folder: str, listening: Listening) -> tuple[bytes, list[Finding]]:
     info, rows = read_info(folder), read_ledger(folder)
+    if len(rows) != (found := info.recordings["found"]):
+        raise InputError(f"{folder}/{LEDGER_FILE} has {len(rows):,} rows, but the build found {found:,} recordings")
     gallery = Gallery(Shards(folder, info), rows, listening)
     noisy_recording, noise_tiles = gallery.under_noise()
     class_tiles = gallery.by_class()

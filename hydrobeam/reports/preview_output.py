@@ -73,7 +73,8 @@ def preview_picture(preview: Preview, kind: str) -> bytes:
         figure = Figure((WIDTH_INCHES, sum(heights) + 0.3), layout="constrained")
         grid = figure.add_gridspec(len(heights), max(len(examples), 4), height_ratios=heights)
         _draw_recording(top := figure.add_subplot(grid[0, :]), preview)
-        top.set_title(f"{short(preview.survey.recording.name)}: trimmed ends in grey, splices below")
+        trimmed = ", trimmed where grey," if preview.survey.trimmed_seconds else ""
+        top.set_title(f"{short(preview.survey.recording.name)}{trimmed} and its splices")
         if examples:
             waves, *rows = (
                 [figure.add_subplot(grid[row, column]) for column in range(len(examples))]

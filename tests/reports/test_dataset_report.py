@@ -163,6 +163,10 @@ def test_text_stays_within_its_share_of_a_page(copy, tmp_path):
             row | dict.fromkeys(("path", "credit", "licence", "warnings"), f"clipped silent {n} {long}")
             for n in range(2000)
         )
+    assert main(["report", str(copy)]) == 2  # these rows are not the build's
+    info = read_info(copy)
+    info.recordings["found"] += 2000
+    (copy / "build.json").write_text(info.model_dump_json())
     page_of("report", copy, tmp_path / "page.html")
     assert (tmp_path / "page.html").stat().st_size < 4_000_000
 
