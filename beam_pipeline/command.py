@@ -76,7 +76,8 @@ def run(args: argparse.Namespace) -> None:
             return
         info = output.publish()
     print(summarise(info))
-    print(f"\nNext: hydrobeam train {shlex.quote(args.out)} --out MODEL")
+    print(f"\nTo see and hear it: hydrobeam report {shlex.quote(args.out)}")
+    print(f"To train on it:     hydrobeam train {shlex.quote(args.out)} --out MODEL")
 
 
 def _build(

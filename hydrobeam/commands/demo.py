@@ -32,8 +32,11 @@ def run(args: argparse.Namespace) -> None:
     _command("build", recordings, "--out", dataset)
     _command("train", dataset, "--out", model, "--config", "small")
     _command("evaluate", model, dataset)
+    _command("report", dataset)
+    _command("report", model)
     print(
         "\nThese sounds are synthetic and easy, so expect lower scores on real ones. To try next:\n"
+        "  open the two reports in a browser\n"
         "  hydrobeam catalog MY_RECORDINGS             see what is understood of your own folder or table\n"
         "  hydrobeam build MY_RECORDINGS --out ds      build from it\n"
         "  hydrobeam scrape watkins --out watkins      fetch real marine mammal recordings"
