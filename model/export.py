@@ -93,14 +93,18 @@ def _check_replaceable(out: str, overwrite: bool) -> None:
 
 def _litert_files(graph: Any, judge: "_Judge", splits: list[str]) -> dict[str, tuple[str, bytes]]:
     from model.export_graphs import litert
+    from model.export_rounding import rounded
 
     calibration = np.concatenate([batch for batch, _ in judge.windows("train", CALIBRATION_WINDOWS)])
     # The test split takes no part in this choice.
     trial = judge.sample(next(split for split in splits if split != "test"), COMPARED_WINDOWS)
-    with litert(graph) as converter:
+    with litert(rounded(graph, calibration)) as converter:
         int8 = "int8", converter.in_int8(calibration)
-        if judge.compare(INT8_FILE, *int8, trial).points_lost > MAX_POINTS_LOST:
+        tried = judge.compare(INT8_FILE, *int8, trial)
+        # On few windows, or ones that the model has learnt, accuracy can hide a drift in the probabilities.
+        if max(tried.points_lost, 100 * tried.mean_difference) > MAX_POINTS_LOST:
             int8 = "int8 weights", converter.with_int8_weights()
+    with litert(graph) as converter:
         return {LITERT_FILE: ("float32", converter.in_float()), INT8_FILE: int8}
 
 

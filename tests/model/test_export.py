@@ -11,7 +11,9 @@ from hydrobeam.config.front_end import FrontEndSettings
 from hydrobeam.config.training import TrainSettings
 from hydrobeam.model_graph import load_graph
 from hydrobeam.prediction.model import open_model
+from hydrobeam.tensorflow_setup import keras
 from model import export_graphs, networks
+from model.export_rounding import rounded
 from tests.prediction.making import RATE, altered, assert_finds, scene, trained
 
 
@@ -78,6 +80,21 @@ def test_the_small_model_is_under_a_megabyte_in_int8():
     network.set_weights([random.uniform(0.01, 0.1, weights.shape) for weights in network.get_weights()])
     with export_graphs.litert(network) as converter:
         assert network.count_params() < len(converter.in_int8(random.random((2, *shape), np.float32))) < 1e6
+
+
+def test_weights_are_rounded_onto_the_grid_with_less_error_than_one_by_one():
+    random = np.random.default_rng(0)
+    graph = keras.Sequential([keras.Input((16, 16, 1)), keras.layers.Conv2D(8, 5, strides=2, padding="same")])
+    graph = keras.Model(graph.inputs[0], graph.outputs[0])
+    graph.set_weights([kernel := random.standard_normal((5, 5, 1, 8)), np.zeros(8)])
+    calibration, fresh = random.standard_normal((2, 32, 16, 16, 1)).cumsum(axis=2).cumsum(axis=3)
+    exact, together = graph(fresh).numpy(), rounded(graph, calibration)
+    step = np.abs(kernel).max(axis=(0, 1, 2)) / 127
+    steps = together.get_weights()[0] / step
+    np.testing.assert_allclose(steps, np.rint(steps), atol=1e-3)
+    np.testing.assert_allclose(np.abs(steps).max(axis=(0, 1, 2)), 127, atol=1e-3)
+    graph.set_weights([np.rint(kernel / step) * step, np.zeros(8)])
+    assert np.std(together(fresh).numpy() - exact) < np.std(graph(fresh).numpy() - exact) / 1.5
 
 
 def test_a_wrong_conversion_is_not_written(detector, tmp_path, monkeypatch, capsys):

@@ -80,7 +80,7 @@ def test_the_default_model_exports_and_is_unmoved_by_gain_and_a_bang(reference_d
     assert main(["export", model, "--out", export, "--json"]) == 0
     full, int8 = json.loads(capsys.readouterr().out)["files"]
     assert full["largest_difference"] < 1e-4
-    assert int8["accuracy"] >= int8["original_accuracy"] - 0.01
+    assert int8["mean_difference"] < 0.01  # with so few test windows, one near a tie is several points of accuracy
     samples, rate = soundfile.read(tmp_path / "0.wav")
     assert_unmoved_by_gain_and_bang(hydrobeam.Classifier(export), samples, rate, 36)
 
