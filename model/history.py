@@ -40,7 +40,8 @@ def measure(logits: Floats, truth: Flags, weights: Floats, multi_label: bool) ->
 
 def epochs_since_best(history: Sequence[Epoch]) -> int:
     """The best has the highest validation macro-F1, then the lowest loss. Without validation it is the latest."""
-    merits = [(round(row.validation.macro_f1, 6), -row.validation.loss) for row in history if row.validation]
+    judged = [row.validation for row in history if row.validation]
+    merits = [(round(figures.macro_f1, 4), -round(figures.loss, 3)) for figures in judged]  # smaller gains do not count
     return len(merits) - 1 - merits.index(max(merits)) if merits else 0
 
 
