@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from hydrobeam import storage
 from hydrobeam.audio.stored_file import StoredFile
 from hydrobeam.cli import main
 from hydrobeam.prediction.clips import safe_name
@@ -189,3 +190,17 @@ def test_a_csv_has_its_header_even_with_no_events(model, tmp_path, capsys):
     printed = capsys.readouterr().out
     assert printed.startswith("path,start,end,label,score,")
     assert rows_of(printed) == []
+
+
+def test_the_model_audio_tables_and_clips_can_all_be_remote(model, archive, tmp_path):
+    remote = f"memory://{tmp_path.name}"
+    for name, folder in (("model", model), ("audio", archive)):
+        for file in storage.list_files(str(folder)):
+            storage.copy(file.location, file.location.replace(str(folder), f"{remote}/{name}"))
+    options = "--out", f"{remote}/found.csv", "--save-clips", f"{remote}/clips"
+    assert run(f"{remote}/model", f"{remote}/audio", *options) == 0
+    rows = rows_of(storage.read_bytes(f"{remote}/found.csv").decode())
+    assert_finds(spans(rows), CALLS * 3)
+    assert all(storage.exists(row["path"]) and storage.exists(row["clip_path"]) for row in rows)
+    assert not any("unfinished" in file.location for file in storage.list_files(remote))
+    storage.remove(remote)
