@@ -2,11 +2,15 @@
 
 import ipaddress
 import logging
+import threading
+import uuid
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 import apache_beam as beam
+import requests
 from apache_beam.options import pipeline_options as views
 from apache_beam.options.pipeline_options import PipelineOptions
 
@@ -18,6 +22,7 @@ from hydrobeam.errors import HydrobeamError, InputError, require_extra
 # Beam's own DirectRunner downloads Prism when it can, so all of these mean its offline engine here.
 LOCAL_NAMES = {"", "direct", "switchingdirect", "fnapi"}
 SHARED_DISK = "--shared_disk"  # the user's word that every worker sees the driver's paths
+REPLY_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +74,7 @@ def make_pipeline(beam_options: Sequence[str], workers: int, needs: Sequence[str
     beam.typehints.disable_type_annotations()
     given = [option for option in beam_options if option != SHARED_DISK]
     defaults = ["--no_pipeline_type_check", "--no_save_main_session", f"--direct_num_workers={workers}"]
-    options = PipelineOptions([*defaults, *given])
+    options = PipelineOptions([*defaults, f"--job_name=hydrobeam-{uuid.uuid4().hex[:8]}", *given])
     if _runner_name(options) == "dataflow":
         require_extra("gcp", "gcsfs", "apitools")
     if given and (runs_here(options) or _runner_name(options) == "dataflow"):  # other runners add options of their own
@@ -112,19 +117,25 @@ def _ship_package(pipeline: beam.Pipeline, needs: Sequence[str]) -> None:
 def run_pipeline(pipeline: beam.Pipeline) -> bool:
     """Wait for the job, which fails unless it ends as DONE. False if the options only ask to check or store it."""
     options = pipeline.options
-    is_dataflow = _runner_name(options) == "dataflow"
+    runner = _runner_name(options)  # running the pipeline erases it
+    is_dataflow = runner == "dataflow"
     unsubmitted = (
         options.view_as(views.TestOptions).dry_run or options.view_as(views.GoogleCloudOptions).template_location
     )
-    # Beam raises this logger's level itself.
-    logging.getLogger("PrismJobServer").propagate = logging.getLogger().isEnabledFor(logging.INFO)
+    if not runs_here(options):
+        _quieten_beam()
+    result = None
     try:
         result = pipeline.run()
         if is_dataflow and unsubmitted:
             return False
         if is_dataflow:
             log.info("Dataflow job %s is running.", result.job_id())
-        state = _wait(result)
+        state = result.wait_until_finish()
+    except KeyboardInterrupt:
+        if is_dataflow or _cluster(options):
+            _cancel(runner, options, result)
+        raise
     except Exception as error:
         raise worker_error(error) from error
     if state != "DONE":
@@ -132,12 +143,26 @@ def run_pipeline(pipeline: beam.Pipeline) -> bool:
     return True
 
 
-def _wait(result: beam.runners.runner.PipelineResult) -> str:
+def _quieten_beam() -> None:
+    """Its threads die aloud when a job server stops, and it raises the level of Prism's logger itself."""
+    root = logging.getLogger()
+    logging.getLogger("PrismJobServer").propagate = root.isEnabledFor(logging.INFO)
+    threading.excepthook = lambda failure: root.info("a thread of the driver failed", exc_info=failure.exc_value)
+
+
+def _cancel(runner: str, options: PipelineOptions, result: Any) -> None:
     try:
-        return str(result.wait_until_finish())
-    except KeyboardInterrupt:
-        try:
+        if runner == "flink":
+            _cancel_on_flink(_cluster(options), options.view_as(views.GoogleCloudOptions).job_name)
+        else:
             result.cancel()
-        except Exception:
-            log.warning("The job may still be running. Cancel it in the runner's console.")
-        raise
+    except Exception:
+        log.warning("The job may still be running. Cancel it in the runner's console.")
+
+
+def _cancel_on_flink(master: str, name: str) -> None:
+    """Beam would ask its job server, which the same Ctrl-C has stopped."""
+    jobs_url = f"{master if '://' in master else f'http://{master}'}/jobs"
+    jobs = requests.get(f"{jobs_url}/overview", timeout=REPLY_SECONDS).json()["jobs"]
+    (ours,) = (job["jid"] for job in jobs if job["name"] == name and job["end-time"] < 0)
+    requests.patch(f"{jobs_url}/{ours}", timeout=REPLY_SECONDS).raise_for_status()
