@@ -54,8 +54,10 @@ def evaluate(graph: Any, model: ModelInfo, examples: Examples, split: str, inclu
     groups = set(examples.windows.group)
     trained, tuned = _groups_heard(model.trained_on, examples.windows), _groups_heard(model.tuned_on, examples.windows)
     seen, left_out, notes = trained | tuned, set(), []
-    # A split within recordings was asked for, and its few unheard groups are no sample of it.
-    if seen and seen < groups and not include_seen and config.split.by not in ("example", "time"):
+    # Where the dataset's own splits share sound, that was asked for, and the unheard groups are no sample of it.
+    elsewhere = {group for name, held in examples.info.groups.items() if name != split for group in held}
+    as_asked = config.split.by in ("example", "time") or seen <= elsewhere
+    if seen < groups and not (include_seen or as_asked):
         left_out, seen, examples = seen, set(), examples.of_groups(groups - seen)
         notes.append(
             f"Left out {len(left_out)} of {len(groups)} groups, which the model was trained or tuned on. "

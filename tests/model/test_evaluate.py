@@ -7,6 +7,7 @@ import pytest
 from hydrobeam.dataset.info import read_info
 from hydrobeam.model_info import read_model_info
 from model import cross_validation
+from tests.building import build
 from tests.model.making import PITCHES, refusal, rows_of, run, scores_of, tones_dataset
 
 ALL_TEST = ["split.train=0", "split.validation=0", "split.test=1"]
@@ -41,6 +42,16 @@ def test_heard_recordings_are_left_out_even_under_other_group_names(small_model,
     assert {one["group"] for one in scores["predictions"]} == set("01234569") - heard
     everything = scores_of("evaluate", small_model, dataset, "--include-seen")
     assert (everything["unseen"], everything["recording"]["count"]) == (False, 24)
+
+
+def test_a_split_column_that_shares_a_group_is_obeyed_and_flagged(small_model, tones, tmp_path):
+    heard, unheard = (read_info(tones).groups[split] for split in ("train", "test"))
+    rows = [(heard[0], heard[0], "train"), (unheard[0], heard[0], "test"), (unheard[1], "new", "test")]
+    lines = [f"{tones.parent}/audio/{path},{path.split('/')[0]},{group},{split}" for path, group, split in rows]
+    (tmp_path / "m.csv").write_text("\n".join(["path,label,group,split", *lines]))
+    build(tmp_path / "m.csv", tmp_path / "d")
+    scores = scores_of("evaluate", small_model, tmp_path / "d")
+    assert (scores["unseen"], scores["seen_groups"], scores["recording"]["count"]) == (False, [heard[0]], 2)
 
 
 def test_classes_are_matched_by_name(small_model, tmp_path):
