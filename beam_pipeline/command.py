@@ -5,14 +5,13 @@ Options after -- go to Apache Beam, as in: -- --runner=FlinkRunner
 
 import argparse
 import logging
-import os
 import shlex
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from hydrobeam.commands.options import add_config_options, add_source_options, positive_integer
+from hydrobeam.cores import usable_cores
 from hydrobeam.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,10 +37,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="an earlier build: keep its splits, and scan only what changed",
     )
     parser.set_defaults(beam_options=[])
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _check_reachable(beam_options: Sequence[str], locations: Iterable[str]) -> None:

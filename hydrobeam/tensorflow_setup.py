@@ -2,30 +2,11 @@
 
 import logging
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 
 from hydrobeam.errors import require_extra
+from hydrobeam.quiet import STANDARD_ERROR, quiet
 
 __all__ = ["keras", "tf"]
-
-STANDARD_ERROR = 2
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    # The native libraries write to the descriptor as they load, before any log level applies.
-    sys.stderr.flush()
-    original = os.dup(STANDARD_ERROR)
-    try:
-        with open(os.devnull, "wb") as nowhere:
-            os.dup2(nowhere.fileno(), STANDARD_ERROR)
-        yield
-    finally:
-        os.dup2(original, STANDARD_ERROR)
-        os.close(original)
-
 
 require_extra("train", "tensorflow", "keras")
 _verbose = logging.getLogger().isEnabledFor(logging.INFO)
@@ -33,7 +14,8 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # doubles the speed of conv
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "0" if _verbose else "3")
 os.environ.setdefault("KERAS_BACKEND", "tensorflow")
 
-with nullcontext() if _verbose else _silenced():
+# The native libraries write to the descriptor as they load, before any log level applies.
+with quiet(STANDARD_ERROR):
     import keras
     import tensorflow as tf
 

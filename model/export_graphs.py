@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from hydrobeam.prediction.quiet import STANDARD_ERROR, STANDARD_OUTPUT, quiet
+from hydrobeam.quiet import STANDARD_ERROR, STANDARD_OUTPUT, quiet
 from hydrobeam.tensorflow_setup import tf
 from model.windows import Floats
 

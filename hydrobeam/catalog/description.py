@@ -1,6 +1,5 @@
 """A catalog with the facts of its audio: what `hydrobeam catalog` shows."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -12,6 +11,7 @@ from tqdm import tqdm
 from hydrobeam.catalog.merging import is_unlabelled
 from hydrobeam.catalog.types import SPLITS, Catalog, Event, Recording
 from hydrobeam.config.build import BuildSettings
+from hydrobeam.cores import usable_cores
 from hydrobeam.scan.survey import survey
 
 LINES_SHOWN = 20
@@ -40,7 +40,7 @@ class Entry(NamedTuple):
 def describe(catalog: Catalog, settings: BuildSettings) -> list[Entry]:
     """Read each recording's audio, as a build would."""
     only_audio = all(map(is_unlabelled, catalog.recordings))
-    with ThreadPool(os.cpu_count()) as pool:
+    with ThreadPool(usable_cores()) as pool:
         entries = pool.imap(partial(_entry, settings=settings, only_audio=only_audio), catalog.recordings)
         return list(tqdm(entries, "Reading", len(catalog.recordings), leave=False, unit="file", disable=None))
 

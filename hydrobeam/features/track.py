@@ -11,6 +11,7 @@ from hydrobeam.config.front_end import AudioSettings
 from hydrobeam.features.arrays import Floats
 
 MIX = 0  # the channel number that stands for the mean of all
+LIVE_CHANNEL_DB = 20  # a channel further under the strongest is taken for broken
 CONTEXT_SAMPLES = 256  # at the lower of the two rates; soxr's filter reaches about 100 each way
 BLOCK_SAMPLES = 2**20  # of all channels, decoded at once
 PIECE_FRAMES = 2**22  # of one channel, resampled at once
@@ -31,6 +32,12 @@ def pick_channel(block: Floats, channel: int) -> Floats:
         # einsum sums a short axis several times faster than mean.
         return np.asarray(np.einsum("fc->f", block) / np.float32(block.shape[1]))
     return np.ascontiguousarray(block[:, max(channel - 1, 0)])
+
+
+def first_live_channel(variances: Sequence[float]) -> int:
+    """The default choice. A mean would cancel hydrophones that are out of phase."""
+    floor = max(variances) * 10 ** (-LIVE_CHANNEL_DB / 10)
+    return next(number for number, variance in enumerate(variances, 1) if variance >= floor)
 
 
 def rescale(position: int, from_rate: int, to_rate: int) -> int:

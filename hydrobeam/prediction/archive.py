@@ -1,8 +1,6 @@
 """Predict over files: work in parallel, report in order, and keep what an interrupted run has done."""
 
 import logging
-import os
-import sys
 import tempfile
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,6 +15,7 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from hydrobeam import storage
+from hydrobeam.cores import usable_cores
 from hydrobeam.errors import HydrobeamError, InputError
 from hydrobeam.prediction.inputs import Input, find_inputs
 from hydrobeam.prediction.job import Examined, Job, Part, Scores, fingerprint
@@ -39,7 +38,7 @@ def predict_archive(
     workers: int | None,
     beam_options: Sequence[str],
 ) -> None:
-    workers = workers or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+    workers = workers or usable_cores()
     tables = output.tables_for(find_inputs(audio, settings.save_clips))
     with ExitStack() as stack:
         root = output.workspace or (stack.enter_context(tempfile.TemporaryDirectory()) if beam_options else None)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hydrobeam.audio import Segment, UnreadableAudio
 from hydrobeam.config.front_end import AudioSettings
-from hydrobeam.features.track import MIX, Frames
+from hydrobeam.features.track import MIX, Frames, first_live_channel
 from hydrobeam.prediction.settings import PredictSettings
 from hydrobeam.scan.levels import BLOCK_FRAMES, SUM, Levels, block_count, combine, measure, signals_of
 from hydrobeam.scan.trimming import sounding_span
@@ -43,13 +43,6 @@ def fixed_channel(channels: int, settings: PredictSettings) -> int | None:
             raise UnreadableAudio(f"channel {settings.channel} was asked for, but it has only {channels}")
         return settings.channel
     return 1 if channels == 1 else MIX if settings.channel == "mix" else None
-
-
-def first_live_channel(variances: Sequence[float]) -> int:
-    from hydrobeam.scan.survey import LIVE_CHANNEL_DB  # with the build's planning, which mono input can do without
-
-    floor = max(variances) * 10 ** (-LIVE_CHANNEL_DB / 10)
-    return next(number for number, variance in enumerate(variances, 1) if variance >= floor)
 
 
 def lay_out(

@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 from hydrobeam import storage
 from hydrobeam.audio import Segment, UnreadableAudio
 from hydrobeam.errors import InputError
-from hydrobeam.features.track import CONTEXT_SAMPLES, rescale
+from hydrobeam.features.track import CONTEXT_SAMPLES, first_live_channel, rescale
 from hydrobeam.prediction.clips import Clips
 from hydrobeam.prediction.clocks import in_zone
 from hydrobeam.prediction.detections import describe
 from hydrobeam.prediction.findings import Finding, finder_for
 from hydrobeam.prediction.grid import Batch
-from hydrobeam.prediction.layout import Layout, first_frame, first_live_channel, fixed_channel
+from hydrobeam.prediction.layout import Layout, first_frame, fixed_channel
 from hydrobeam.prediction.model import Model
 from hydrobeam.prediction.output import Output
 from hydrobeam.prediction.scoring import Scorer

@@ -13,7 +13,7 @@ import numpy as np
 from hydrobeam import storage
 from hydrobeam.errors import InputError, require_extra
 from hydrobeam.model_info import GRAPH_FILE, ModelInfo, read_model_info
-from hydrobeam.prediction.quiet import STANDARD_ERROR, quiet
+from hydrobeam.quiet import STANDARD_ERROR, quiet
 
 if TYPE_CHECKING:
     from hydrobeam.features.arrays import Floats

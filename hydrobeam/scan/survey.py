@@ -12,7 +12,7 @@ from hydrobeam.audio import AudioReader, UnreadableAudio, open_audio
 from hydrobeam.catalog.types import Recording
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.errors import HydrobeamError
-from hydrobeam.features.track import MIX, rescale
+from hydrobeam.features.track import MIX, first_live_channel, rescale
 from hydrobeam.scan.identity import content_hash, probe_hash
 from hydrobeam.scan.levels import BLOCK_FRAMES, CLIPPED, SUM, Levels, block_count, combine, measure, signals_of
 from hydrobeam.scan.likeness import excerpt_rate, excerpt_spectrum, sketch
@@ -21,7 +21,6 @@ from hydrobeam.splicing.placement import Placement, Splice, place, unused_calls
 from hydrobeam.splicing.spans import Span, merge
 from hydrobeam.splicing.stretches import TimeBlocks
 
-LIVE_CHANNEL_DB = 20  # a channel further under the strongest is taken for broken
 CLIPPED_SHARE = 0.01
 MOST_REPEATS = 8  # trimming leaves this share of a splice, or a looped click would become a tone
 FEWEST_SAMPLES = 16
@@ -194,10 +193,9 @@ class _Scan:
         )
 
     def _choose_signal(self, variances: Sequence[float]) -> int:
-        """By default the first live channel: a mean would cancel hydrophones that are out of phase."""
         wanted = self.settings.audio.channel
         if wanted == "auto":
-            return next(i for i, v in enumerate(variances) if v >= max(variances) * 10 ** (-LIVE_CHANNEL_DB / 10))
+            return first_live_channel(variances) - 1
         return len(self.signals) - 1 if wanted == "mix" else wanted - 1
 
     def _trim(self, levels: Levels, signal: int, centre: float) -> Span:
