@@ -5,7 +5,7 @@ INSTALLED := $(VENV)/.installed
 # The reference material: real recordings in data/, and the speed yardsticks in baselines/.
 REFERENCE ?= ../shared
 
-.PHONY: install demo test lint bench watkins
+.PHONY: install demo test lint flink-test cloud-test bench bench-peers watkins
 
 install: $(INSTALLED)
 
@@ -28,8 +28,24 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+flink-test:
+	PYTHON=$(PYTHON) tests/flink/run.sh $(VENV)-flink
+
+# The gcp extra needs an older protobuf and slows Beam's import, so these tests have an environment of their own.
+cloud-test:
+	$(PYTHON) -m venv $(VENV)-cloud
+	$(VENV)-cloud/bin/python -m pip install --quiet --editable '.[train,gcp,aws]' \
+		'moto[s3]' flask flask-cors gcp-storage-emulator hypothesis pytest
+	$(VENV)-cloud/bin/python -m pytest tests/beam_pipeline/test_buckets.py tests/beam_pipeline/test_dataflow.py
+
 bench: install
 	$(BIN)/python -m benchmarks.build_speed $(REFERENCE)/baselines
+	$(BIN)/python -m benchmarks.workloads
+	$(BIN)/python -m benchmarks.predict_speed $(REFERENCE)/data
+	$(BIN)/python -m benchmarks.training_speed $(REFERENCE)/data/watkins
+
+bench-peers: install
+	$(BIN)/python -m benchmarks.peer_speed $(REFERENCE)/baselines
 
 watkins: install
 	$(BIN)/hydrobeam scrape watkins --out out/watkins/recordings $(SCRAPE_OPTIONS)

@@ -69,14 +69,18 @@ def _survey(part: Part, job: Job, shares: Sequence[Share] = ()) -> Survey:
     return replace(found, known=True) if part.known else found
 
 
-def _scan_task(task: list[Part], job: Job) -> Iterator[Any]:
-    for part in task:
-        if part.of == 1:
-            yield _survey(part, job)
-        else:
-            share = read_share(part.recording, job.settings, job.time_blocks(part.recording), part.number, part.of)
-            yield beam.pvalue.TaggedOutput("shares", (ascii(part.recording.name), (part, share)))
+def _scan_part(part: Part, job: Job) -> Any:
+    if part.of == 1:
+        return _survey(part, job)
+    share = read_share(part.recording, job.settings, job.time_blocks(part.recording), part.number, part.of)
+    return beam.pvalue.TaggedOutput("shares", (ascii(part.recording.name), (part, share)))
+
+
+@progress.stopping_the_others()
+def _scan_task(task: list[Part], job: Job) -> list[Any]:
+    found = [_scan_part(part, job) for part in task]
     progress.advance("scan", sum(part.cost for part in task))
+    return found
 
 
 def _join_shares(read: Iterable[tuple[Part, Share]], job: Job) -> Survey:
