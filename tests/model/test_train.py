@@ -171,9 +171,7 @@ def test_several_labels_carry_through_to_the_scores(pretrained, local_weights, t
         "split.test=.45",
     )
     assert hydrobeam.load(tmp_path / "d").element_spec[1].shape == [None, 2]
-    options = (
-        [local_weights] if pretrained else [*QUICK_SMALL, "--set=train.learning_rate=0.01"]
-    )
+    options = [local_weights] if pretrained else [*QUICK_SMALL, "--set=train.learning_rate=0.01"]
     run("train", tmp_path / "d", "--out", tmp_path / "m", *options)
     predictions = scores_of("evaluate", tmp_path / "m", tmp_path / "d")["predictions"]
     assert {(one["label"], one["predicted"]) for one in predictions} == {(x, x) for x in ("low", "high", "high; low")}
