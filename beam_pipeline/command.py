@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from hydrobeam.commands.options import add_config_options, add_source_options, positive_integer
 from hydrobeam.cores import usable_cores
 from hydrobeam.errors import InputError
+from hydrobeam.garbage import rarely_collected
 
 if TYPE_CHECKING:
     from beam_pipeline.output import Output
@@ -46,6 +47,7 @@ def _check_reachable(beam_options: Sequence[str], locations: Iterable[str]) -> N
         check_reachable(beam_options, locations)
 
 
+@rarely_collected()
 def run(args: argparse.Namespace) -> None:
     from beam_pipeline.output import claimed
     from hydrobeam import storage

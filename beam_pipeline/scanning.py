@@ -1,7 +1,11 @@
 """Read every recording once, and drop the copies."""
 
+import pickle
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from threading import Lock
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -20,6 +24,9 @@ TASK_BYTES = 64_000_000
 TASK_FILES = 256
 TASKS_WANTED = 64
 MAX_SHARES = 64
+LIGHT_BYTES, LIGHT_PCM_BYTES = 64_000, 2_000_000
+
+_TURNS = Lock()
 
 
 class Part(NamedTuple):
@@ -60,6 +67,11 @@ def _tasks(parts: Sequence[Part]) -> Iterator[list[Part]]:
     yield task
 
 
+def _packed(task: list[Part]) -> bytes:
+    """Beam compresses what it is given several times over, slowly."""
+    return zlib.compress(pickle.dumps(task), level=1)
+
+
 def _survey(part: Part, job: Job, shares: Sequence[Share] = ()) -> Survey:
     if part.recording.skip_reason:
         return Survey(part.recording)
@@ -67,6 +79,13 @@ def _survey(part: Part, job: Job, shares: Sequence[Share] = ()) -> Survey:
         return replace(stored, known=part.known, cached=part.known)
     found = survey(part.recording, job.settings, job.time_blocks(part.recording), shares)
     return replace(found, known=True) if part.known else found
+
+
+def _is_light(part: Part, job: Job) -> bool:
+    """Scanning it is nearly all Python, where threads that fight over the GIL take twice as long as one."""
+    location = part.recording.location
+    cheap = location.lower().endswith(".wav") and not job.settings.split.link_copies
+    return storage.is_local(location) and part.cost < (LIGHT_PCM_BYTES if cheap else LIGHT_BYTES)
 
 
 def _scan_part(part: Part, job: Job) -> Any:
@@ -77,8 +96,10 @@ def _scan_part(part: Part, job: Job) -> Any:
 
 
 @progress.stopping_the_others()
-def _scan_task(task: list[Part], job: Job) -> list[Any]:
-    found = [_scan_part(part, job) for part in task]
+def _scan_task(packed: bytes, job: Job) -> list[Any]:
+    task: list[Part] = pickle.loads(zlib.decompress(packed))
+    with _TURNS if all(_is_light(part, job) for part in task) else nullcontext():
+        found = [_scan_part(part, job) for part in task]
     progress.advance("scan", sum(part.cost for part in task))
     return found
 
@@ -94,7 +115,7 @@ def scan(pipeline: beam.Pipeline, recordings: Sequence[Recording], earlier: Earl
     progress.start("scan", sum(part.cost for part in parts))
     read = (
         pipeline
-        | beam.Create(_tasks(parts))
+        | beam.Create(map(_packed, _tasks(parts)))
         | "Read" >> beam.FlatMap(_scan_task, job).with_outputs("shares", main="surveys")
     )
     long = read.shares | beam.GroupByKey() | beam.Values() | "Join" >> beam.Map(_join_shares, job)

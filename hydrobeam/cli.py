@@ -5,6 +5,8 @@ help, and it has `add_arguments(parser)` and `run(args)`. Heavy imports go insid
 """
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -57,6 +59,7 @@ def configure_logging(verbose: bool) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     args = parse(sys.argv[1:] if argv is None else argv)
     configure_logging(args.verbose)
+    atexit.register(gc.freeze)  # or Python spends half a second on exit, searching the libraries for garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label may not exist in the terminal's encoding
     try:

@@ -1,9 +1,7 @@
 """From the SOURCEs that a user names to one catalog."""
 
-import gc
 import posixpath
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from hydrobeam import storage
 from hydrobeam.catalog.finder import AudioFinder, Found, is_audio, suffix_of
@@ -16,23 +14,12 @@ from hydrobeam.catalog.table_source import Reading, read_recordings
 from hydrobeam.catalog.types import Catalog, Event, Recording
 from hydrobeam.config.sources import GroupSettings, LabelSettings
 from hydrobeam.errors import InputError
+from hydrobeam.garbage import rarely_collected
 from hydrobeam.tables import BinaryFileError
 from hydrobeam.taxonomy import relabeller
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Millions of new tuples hold no cycles, and searching them for some would take a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_cycle_collection()
+@rarely_collected()
 def read_catalog(sources: Sequence[str], audio: str | None, labels: LabelSettings, group: GroupSettings) -> Catalog:
     """Every recording that the sources hold or name. Those that cannot be used have a skip_reason."""
     rename = relabeller(labels)

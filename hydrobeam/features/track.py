@@ -12,7 +12,7 @@ from hydrobeam.features.arrays import Floats
 
 MIX = 0  # the channel number that stands for the mean of all
 LIVE_CHANNEL_DB = 20  # a channel further under the strongest is taken for broken
-CONTEXT_SAMPLES = 256  # at the lower of the two rates; soxr's filter reaches about 100 each way
+CONTEXT_SAMPLES = 192  # at the lower of the two rates; soxr's filter reaches about 100 each way
 BLOCK_SAMPLES = 2**20  # of all channels, decoded at once
 PIECE_FRAMES = 2**22  # of one channel, resampled at once
 

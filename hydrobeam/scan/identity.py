@@ -1,11 +1,9 @@
 """Tell whether two recordings hold the same samples, whatever their containers."""
 
-import numpy as np
-
 from hydrobeam.features.track import Frames
 from hydrobeam.scan.levels import block_count, hash_block, read_block
 
-PROBE_FRAMES = 4096
+PROBE_FRAMES = 16_384
 
 
 def _name(source: Frames, digest: int) -> str:
@@ -14,9 +12,8 @@ def _name(source: Frames, digest: int) -> str:
 
 def probe_hash(source: Frames) -> str:
     """Cheap, and equal for equal audio. Only recordings that share it need their full hashes compared."""
-    starts = [source.frames * quarter // 4 for quarter in (1, 2, 3)]
-    probes = [source.read(start, min(start + PROBE_FRAMES, source.frames)) for start in starts]
-    return _name(source, hash_block(np.concatenate(probes), 0))
+    middle = source.frames // 2
+    return _name(source, hash_block(source.read(middle, min(middle + PROBE_FRAMES, source.frames)), 0))
 
 
 def content_hash(source: Frames, digest: int | None = None) -> str:

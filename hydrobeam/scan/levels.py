@@ -47,8 +47,7 @@ def read_block(source: Frames, block: int) -> Floats:
 
 
 def hash_block(samples: Floats, block: int) -> int:
-    # Adding zero turns -0.0, which only a float file can hold, into 0.0.
-    return xxhash.xxh3_128_intdigest((samples + 0).data, seed=block)
+    return xxhash.xxh3_128_intdigest(samples.data, seed=block)
 
 
 def signals_of(source: Frames, mix: bool) -> list[int]:
@@ -72,7 +71,6 @@ def measure(
         flat = np.empty(-(-len(samples) // cell_frames), np.bool_)
         for column, channel in enumerate(signals if len(samples) else ()):
             signal = pick_channel(samples, channel)
-            totals[row, column, LOW], totals[row, column, HIGH] = signal.min(), signal.max()
             if _add_up(signal, cell_frames, totals[row, column], flat):
                 edges = np.flatnonzero(np.diff(flat, prepend=False, append=False)) * cell_frames
                 constant[column] += map(tuple, (origin + np.minimum(edges, len(samples))).reshape(-1, 2).tolist())
@@ -92,8 +90,13 @@ def combine(parts: Sequence[Levels]) -> Levels:
 
 
 @kernel
+def _flip_if_negative(bits: np.int32) -> np.int32:
+    return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
+
+
+@kernel
 def _add_up(signal: Floats, cell_frames: int, totals: NDArray[np.float64], flat: NDArray[np.bool_]) -> bool:
-    """Fill the sums in `totals`, and mark each cell that is constant. Returns whether any is."""
+    """Fill `totals`, and mark each cell that is constant. Returns whether any is."""
     total, squares, clipped, any_flat = 0.0, 0.0, 0, False
     for index in range(len(flat)):
         cell = signal[index * cell_frames : (index + 1) * cell_frames]
@@ -106,5 +109,12 @@ def _add_up(signal: Floats, cell_frames: int, totals: NDArray[np.float64], flat:
             changes += cell[i] != cell[0]
         flat[index] = changes == 0
         any_flat |= changes == 0
+    # Flipping the bits of negative floats makes them sort as integers, whose extremes LLVM vectorises.
+    bits, low, high = signal.view(np.int32), np.int32(2**31 - 1), np.int32(-(2**31))
+    for i in range(len(bits)):
+        ordered = _flip_if_negative(bits[i])
+        low, high = min(low, ordered), max(high, ordered)
+    totals[LOW] = np.int32(_flip_if_negative(low)).view(np.float32)
+    totals[HIGH] = np.int32(_flip_if_negative(high)).view(np.float32)
     totals[SUM], totals[SQUARES], totals[CLIPPED], totals[COUNT] = total, squares, clipped, len(signal)
     return any_flat
