@@ -42,11 +42,11 @@ def check_limits(sample_rate: int, channels: int) -> None:
 
 def zero_unusable(samples: Samples) -> bool:
     """Zero non-finite and absurd values in place, and say whether there were any."""
+    usable = samples.size == 0 or (samples.min() >= -MAX_SAMPLE_VALUE and samples.max() <= MAX_SAMPLE_VALUE)
+    if not usable:
+        samples[~(np.abs(samples) <= MAX_SAMPLE_VALUE)] = 0
     samples += 0  # turns -0.0 into 0.0, so that equal samples have equal bytes
-    if samples.size == 0 or (samples.min() >= -MAX_SAMPLE_VALUE and samples.max() <= MAX_SAMPLE_VALUE):
-        return False
-    samples[~(np.abs(samples) <= MAX_SAMPLE_VALUE)] = 0
-    return True
+    return not usable
 
 
 def paste(target: Samples, target_start: int, piece: Samples, piece_start: int) -> None:
