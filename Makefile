@@ -32,9 +32,11 @@ flink-test:
 	PYTHON=$(PYTHON) tests/flink/run.sh $(VENV)-flink
 
 # The gcp extra needs an older protobuf and slows Beam's import, so these tests have an environment of their own.
+# pip takes many minutes to reconcile the cloud clients with the emulators, and uv seconds.
 cloud-test:
 	$(PYTHON) -m venv $(VENV)-cloud
-	$(VENV)-cloud/bin/python -m pip install --quiet --editable '.[train,gcp,aws]' \
+	$(VENV)-cloud/bin/python -m pip install --quiet uv
+	$(VENV)-cloud/bin/python -m uv pip install --quiet --compile-bytecode --editable '.[train,gcp,aws]' \
 		'moto[s3]' flask flask-cors gcp-storage-emulator hypothesis pytest
 	$(VENV)-cloud/bin/python -m pytest tests/beam_pipeline/test_buckets.py tests/beam_pipeline/test_dataflow.py
 
