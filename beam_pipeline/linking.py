@@ -60,6 +60,8 @@ def _verify(joined: Any, known_links: frozenset[tuple[str, str]], rate: int) -> 
     (excerpt,), proposed = joined
     for candidate in proposed:
         one, other = sorted([excerpt, candidate])
+        if one.member.groups == other.member.groups and one.member.free and other.member.free:
+            continue  # they are together already, and cuts of one tape are most of the candidates
         if one.cached and other.cached:
             same = (one.member.name, other.member.name) in known_links
         else:
