@@ -30,7 +30,7 @@ def main(model_folder: str, audio: str, window: str, hop: str, workers: str) -> 
     to_mel = Action(MelSpectrogram.from_audio, window_samples=int(window), hop_samples=int(hop), n_mels=bands)
     model.preprocessor.pipeline["to_spec"] = to_mel
     model.preprocessor.remove_action("bandpass")
-    print(len(model.predict([audio], batch_size=64, num_workers=int(workers), progress_bar=False, raise_errors=True)))
+    print(len(model.predict([audio], batch_size=64, num_workers=int(workers), progress_bar=False)))
 
 
 if __name__ == "__main__":
