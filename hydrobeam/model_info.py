@@ -1,6 +1,5 @@
 """model.json: what a model folder holds, and the mark that it is complete. Reading it needs no TensorFlow."""
 
-import json
 import os
 from typing import Any
 
@@ -9,6 +8,7 @@ from pydantic import BaseModel
 from hydrobeam import storage
 from hydrobeam.config.front_end import FrontEndSettings
 from hydrobeam.errors import InputError
+from hydrobeam.versioned import read_versioned
 
 FORMAT_VERSION = 1
 INFO_FILE = "model.json"
@@ -54,10 +54,4 @@ def read_model_info(model: str | os.PathLike[str]) -> ModelInfo:
     location = storage.join(storage.absolute(model), INFO_FILE)
     if not storage.exists(location):
         raise InputError(f"{model} is not a finished model: it has no {INFO_FILE}. `hydrobeam train` makes one")
-    try:
-        stored = json.loads(storage.read_bytes(location))
-        if stored["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{model} was made by a newer hydrobeam (format {stored['format_version']}); upgrade")
-        return ModelInfo.model_validate(stored)
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{location} is damaged, or is not hydrobeam's: {error}") from None
+    return read_versioned(location, ModelInfo, FORMAT_VERSION, f"{model} was made")

@@ -1,14 +1,14 @@
 """build.json: what a dataset holds, and the mark that it is complete."""
 
-import json
 import os
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from hydrobeam import storage
 from hydrobeam.catalog.types import Split
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.errors import InputError
+from hydrobeam.versioned import read_versioned
 
 FORMAT_VERSION = 1
 INFO_FILE = "build.json"
@@ -49,10 +49,4 @@ def read_info(dataset: str | os.PathLike[str]) -> DatasetInfo:
     location = storage.join(storage.absolute(dataset), INFO_FILE)
     if not storage.exists(location):
         raise InputError(f"{dataset} is not a dataset: it has no {INFO_FILE}. `hydrobeam build` makes one")
-    try:
-        stored = json.loads(storage.read_bytes(location))
-        if stored["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{dataset} was built by a newer hydrobeam (format {stored['format_version']}); upgrade")
-        return DatasetInfo.model_validate(stored)
-    except (ValueError, KeyError, TypeError, ValidationError) as error:
-        raise InputError(f"{location} is damaged, or is not hydrobeam's: {error}") from None
+    return read_versioned(location, DatasetInfo, FORMAT_VERSION, f"{dataset} was built")

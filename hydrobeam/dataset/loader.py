@@ -1,6 +1,5 @@
 """Stream a dataset's shards with tf.data."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from hydrobeam import draws, storage
 from hydrobeam.dataset.info import DatasetInfo, ShardInfo, read_info
 from hydrobeam.dataset.record import FIELDS
+from hydrobeam.dataset.shard import is_intact
 from hydrobeam.dataset.tfrecord import read_payload
 from hydrobeam.errors import InputError
 from hydrobeam.tensorflow_setup import tf
@@ -130,7 +130,7 @@ def naming_damage(folder: str, shards: Sequence[ShardInfo]) -> Iterator[None]:
         check_present(folder, shards)
         for shard in shards:
             location = storage.join(folder, shard.file)
-            if hashlib.sha256(storage.read_bytes(location)).hexdigest() != shard.sha256:
+            if not is_intact(location, shard):
                 raise _bad_shard(location, "is damaged: its checksum has changed") from None
         raise
 
