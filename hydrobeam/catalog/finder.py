@@ -2,18 +2,19 @@
 
 import posixpath
 import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from hydrobeam import storage
 from hydrobeam.audio import AUDIO_SUFFIXES
+from hydrobeam.catalog.namesakes import Namesakes, fold, folders_of
 
 # Past this many files in one folder, listing it is quicker than asking after each.
 _LIST_FROM_FILES = 32
+_INDEX_FROM_NAMESAKES = 8
 _ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/|\w+://")
 _HIDDEN = re.compile(r"/(?:\.|~\$|__MACOSX/|@eaDir/|\$RECYCLE\.BIN/|System Volume Information/)")
 # What tools and people add to a recording's name to name its table.
@@ -37,10 +38,6 @@ def is_audio(name: str) -> bool:
     return suffix_of(name) in AUDIO_SUFFIXES
 
 
-def _fold(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
-
-
 def _ends_with(path: str, tail: str) -> bool:
     return f"/{path}".endswith(f"/{tail}")
 
@@ -54,6 +51,7 @@ class AudioFinder:
         self._files = files
         self._prefix = storage.join(root, "")
         self._sizes = dict(files or ())
+        self._indexed: dict[str, Namesakes] = {}
 
     @classmethod
     def of_one(cls, file: Found) -> "AudioFinder":
@@ -90,7 +88,7 @@ class AudioFinder:
         for path, locations in matches.items():
             text = written[path]
             # Two paths that differ in their folders are two files, and neither may be taken for the other.
-            if len(locations) == 1 and all(_same_file(_fold(text), _fold(other)) for other in claims[locations[0]]):
+            if len(locations) == 1 and all(_same_file(fold(text), fold(other)) for other in claims[locations[0]]):
                 found[path] = self._found(locations[0])
             else:
                 location = _resolve(base, text)
@@ -100,15 +98,11 @@ class AudioFinder:
 
     def pair(self, table: str) -> Found:
         """The recording that a table is named after."""
-        folder, name = posixpath.split(_fold(table))
-        stem = posixpath.splitext(name)[0]
+        stem = posixpath.splitext(posixpath.basename(fold(table)))[0]
         while stem not in self._by_name and (tail := _TABLE_NAME_TAIL.search(stem)):
             stem = stem[: tail.start()]
-        matches = self._by_name.get(stem, [])
-        beside = [match for match in matches if posixpath.dirname(_fold(match)) == folder]
-        shared = {match: len({*folder.split("/")} & {*_fold(match).split("/")[:-1]}) for match in beside or matches}
-        most = max(shared.values(), default=0)
-        best = [match for match, count in shared.items() if count == most]
+        named = self._named(stem)
+        best = named.directly_in(folders_of(table)) or named.sharing_most(folders_of(table))
         if len(best) == 1:
             return self._found(best[0])
         return Found("", "", 0, self._ambiguity(best) if best else f"no recording in {self.root} is named after it")
@@ -123,7 +117,7 @@ class AudioFinder:
         self._look_up([location])
         return Found(self._name(location), location, self._sizes.get(location, 0))
 
-    def _ambiguity(self, matches: list[str]) -> str:
+    def _ambiguity(self, matches: Sequence[str]) -> str:
         return f"it could mean {' or '.join(map(self._name, matches[:3]))}"
 
     def _look_up(self, locations: Collection[str]) -> None:
@@ -152,29 +146,23 @@ class AudioFinder:
         by_name = defaultdict(list)
         for location in locations:
             if is_audio(location) and not is_hidden(self._name(location)):
-                name = _fold(posixpath.basename(location))
+                name = fold(posixpath.basename(location))
                 stem = posixpath.splitext(name)[0]
                 for key in {name, stem, stem.removesuffix(".x")}:
                     by_name[key].append(location)
         return dict(by_name)
 
-    def _search(self, path: str) -> list[str]:
+    def _named(self, name: str) -> Namesakes:
+        named = self._indexed.get(name) or Namesakes(self._by_name.get(name, []))
+        if len(named.locations) >= _INDEX_FROM_NAMESAKES:  # for fewer, keeping the index costs more than it saves
+            self._indexed[name] = named
+        return named
+
+    def _search(self, path: str) -> Sequence[str]:
         """Files that a path could mean if it is from another computer, in other letter case, or has no suffix."""
-        folder, name = posixpath.split(_fold(posixpath.normpath(path)))
-        named = self._by_name.get(name, [])
-        folders = {location: posixpath.dirname(_fold(location)) for location in named}
-        if not folder:
-            return [location for location in named if folders[location] == _fold(self.root)] or named
-        depth = {location: _shared_tail(folder, folders[location]) for location in named}
-        if not _ABSOLUTE.match(path):
-            # site1/a.wav may be found as a.wav or as 2021/site1/a.wav, but never as site2/a.wav.
-            named = [
-                location
-                for location in named
-                if depth[location] >= min(folder.count("/") + 1, self._name(location).count("/"))
-            ]
-        deepest = max((depth[location] for location in named), default=0)
-        return [location for location in named if depth[location] == deepest]
+        normal = posixpath.normpath(path)
+        named = self._named(fold(posixpath.basename(normal)))
+        return named.at_path(folders_of(normal), self.root, is_absolute=bool(_ABSOLUTE.match(path)))
 
 
 def is_hidden(name: str) -> bool:
@@ -187,10 +175,6 @@ def _resolve(base: str, path: str) -> str:
         return path if path[1:2] == ":" else storage.absolute(path)
     location = f"{base.removesuffix('/')}/{path}"
     return storage.absolute(location) if "./" in path or "//" in path or path.endswith((".", "/")) else location
-
-
-def _shared_tail(first: str, second: str) -> int:
-    return len(posixpath.commonprefix([first.split("/")[::-1], second.split("/")[::-1]]))
 
 
 def _same_file(first: str, second: str) -> bool:
