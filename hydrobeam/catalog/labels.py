@@ -1,32 +1,23 @@
 """One spelling for each label, and then the user's choice of classes."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache
 
 from hydrobeam.catalog.types import Event, Recording
-
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
-# The space in "type 1 2" is kept, or it would be "type 12".
-_SPACING = re.compile(r"(?<!\d) | (?!\d)")
-
-
-def _tidy(text: str) -> str:
-    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split()) or text
+from hydrobeam.taxonomy.spelling import label_key, tidy
 
 
 def common_spellings(counts: Mapping[str, int], what: str, problems: list[str]) -> dict[str, str]:
     """For each text, the commonest of those that differ from it only in case, spacing, form or a full stop."""
     alike = defaultdict(list)
     for text in counts:
-        alike[_SPACING.sub("", unicodedata.normalize("NFKC", _tidy(text))).casefold().removesuffix(".")].append(text)
+        alike[label_key(text)].append(text)
     spellings = {}
     for _, texts in sorted(alike.items()):
         votes: Counter[str] = Counter()
         for text in texts:
-            votes[_tidy(text)] += counts[text]
+            votes[tidy(text)] += counts[text]
         chosen = max(votes, key=lambda text: (votes[text], text.isascii(), not text.endswith("."), text))
         spellings.update(dict.fromkeys(texts, chosen))
         if len(texts) > 1:
@@ -35,9 +26,22 @@ def common_spellings(counts: Mapping[str, int], what: str, problems: list[str]) 
     return spellings
 
 
+def _new_labels(
+    counts: Mapping[str, int], rename: Callable[[str], str | None], problems: list[str]
+) -> dict[str, str | None]:
+    renamed = {label: rename(spelling) for label, spelling in common_spellings(counts, "labels", problems).items()}
+    # A mapping's new label may be another spelling of one that it does not list.
+    new_counts: Counter[str] = Counter()
+    for label, new in renamed.items():
+        if new:
+            new_counts[new] += counts[label]
+    spellings = common_spellings(new_counts, "labels", problems)
+    return {label: new and spellings[new] for label, new in renamed.items()}
+
+
 def relabel(recordings: list[Recording], rename: Callable[[str], str | None], problems: list[str]) -> list[Recording]:
     counts = Counter(event.label for recording in recordings for event in recording.events)
-    renamed = {label: rename(spelling) for label, spelling in common_spellings(counts, "labels", problems).items()}
+    renamed = _new_labels(counts, rename, problems)
 
     @cache
     def convert(events: tuple[Event, ...]) -> tuple[tuple[Event, ...], tuple[tuple[float, float], ...], str]:

@@ -2,16 +2,12 @@
 
 from hydrobeam import tables
 from hydrobeam.errors import InputError
+from hydrobeam.taxonomy.spelling import label_key, tidy
 from hydrobeam.taxonomy.tree import name_key
 
 LEAVE_OUT = "ignore"
 _OLD_HEADERS = {"label", "from", "old", "oldlabel", "original", "originallabel", "source", "code"}
 _NEW_HEADERS = {"newlabel", "to", "new", "target", "becomes", "mapsto"}
-
-
-def label_key(label: str) -> str:
-    """Users' own labels can differ in one sign or letter (`A+`, `A-`), so only case and spacing are ignored."""
-    return " ".join(label.casefold().split())
 
 
 def read_mapping(location: str) -> dict[str, str | None]:
@@ -28,7 +24,7 @@ def read_mapping(location: str) -> dict[str, str | None]:
                 f"{location}, line {line}: expected a label and its new label (or `{LEAVE_OUT}`), in two columns "
                 "headed `label` and `new_label`"
             )
-        target = None if label_key(new) == LEAVE_OUT else " ".join(new.split())
+        target = None if label_key(new) == LEAVE_OUT else tidy(new)
         if mapping.setdefault(label_key(old), target) != target:
             raise InputError(f"{location}, line {line}: {old!r} already has another new label")
     if not mapping:

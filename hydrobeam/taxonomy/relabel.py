@@ -6,7 +6,8 @@ from collections.abc import Callable
 from hydrobeam.config.sources import LabelSettings
 from hydrobeam.errors import InputError
 from hydrobeam.taxonomy import tree
-from hydrobeam.taxonomy.mapping import LEAVE_OUT, label_key, read_mapping
+from hydrobeam.taxonomy.mapping import LEAVE_OUT, read_mapping
+from hydrobeam.taxonomy.spelling import label_key
 
 logger = logging.getLogger(__name__)
 

@@ -29,6 +29,15 @@ def test_spellings_are_merged_with_a_notice(tmp_path):
     assert len(catalog.problems) == 2
 
 
+def test_a_mapping_meets_labels_in_any_spelling(tmp_path):
+    write_wavs(tmp_path, "a.wav")
+    labels = "not sure", "not sure", "notsure", "bé", "beluga", "beluga"
+    rows = (f"a.wav,{index},9,{label}" for index, label in enumerate(labels))
+    mapping = write_text(tmp_path / "map.csv", "notsure,ignore", "be\u0301,Beluga")
+    catalog = catalog_of(write_text(tmp_path / "m.csv", "path,start,end,label", *rows), mapping=str(mapping))
+    assert [event[3] for event in events_of(catalog)] == ["beluga"] * 3
+
+
 def test_what_is_left_out_is_skipped_or_unknown(tmp_path):
     write_wavs(tmp_path, "a.wav", "b.wav", "c.wav")
     rows = "a.wav,1,2,humpback whale", "a.wav,4,5,ship", "b.wav,,,ship", "c.wav,4,5,ship"
