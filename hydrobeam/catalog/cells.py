@@ -17,6 +17,7 @@ _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _CLOCK = re.compile(r"(?:(\d{1,6}):(?=[0-5]?\d:))?(\d{1,6}):([0-5]?\d(?:[.,]\d+)?)")
 _SECONDS_UNIT = re.compile(r"(?<=\d)\s?(s|secs?|seconds?)$", re.IGNORECASE)
+_HERTZ_UNIT = re.compile(r"(?<=\d)\s?(k?)hz$", re.IGNORECASE)
 
 
 def split_named(text: str) -> Split | None:
@@ -67,6 +68,11 @@ class NumberReader:
         if any(grouped.fullmatch(whole) for grouped in _GROUPED.values()):
             whole = re.sub("[.,]", "", whole)
         return f"{whole}.{fraction}" if mark else whole
+
+    def hertz(self, text: str, unit_hz: float) -> float:
+        if text[-1:].isalpha() and (unit := _HERTZ_UNIT.search(text)):
+            return self.number(text[: unit.start()]) * (1000 if unit[1] else 1)
+        return self.number(text) * unit_hz
 
     def seconds(self, text: str, unit_seconds: float = 1.0) -> float:
         if ":" in text:

@@ -45,6 +45,9 @@ _MEANINGS = {
     for unit, scale in units.items()
 }
 _NOT_AN_OFFSET = re.compile("date|utc|year|lat|lon|depth|freq|file|path")
+_START = re.compile("start|^beg|begin|onset|^t0$")
+_END = re.compile(f"^end|end$|end(time)?({'|'.join(filter(None, _SECONDS))}|samples?)$|stop|offset|^t1$")
+_MOMENT = re.compile(r"start|^beg|begin|onset|offset|time|position|^t\d$|sec(ond)?s?$")
 
 
 def _key(heading: str) -> str:
@@ -103,6 +106,10 @@ class Columns:
             for key, heading in zip(self._keys, self.headings, strict=True)
             if not _NOT_AN_OFFSET.search(key)
         ]
-        starts = [heading for key, heading in candidates if re.search("start|^beg|begin|onset|^t0$", key)]
-        ends = [heading for key, heading in candidates if re.search("^end|end$|stop|offset|^t1$", key)]
-        return starts + ends if starts and ends else []
+        starts = [heading for key, heading in candidates if _START.search(key)]
+        ends = [heading for key, heading in candidates if _END.search(key)]
+        return list(dict.fromkeys(starts + ends)) if starts and ends else []
+
+    def moments(self) -> list[int]:
+        """The columns that could say when something happened."""
+        return [index for index, key in enumerate(self._keys) if _MOMENT.search(key)]

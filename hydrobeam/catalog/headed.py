@@ -8,7 +8,7 @@ from itertools import islice
 from hydrobeam.catalog.cells import NumberReader, split_named
 from hydrobeam.catalog.columns import Columns
 from hydrobeam.catalog.finder import is_audio
-from hydrobeam.catalog.raven import one_row_per_selection, times_within_file
+from hydrobeam.catalog.raven import one_row_per_selection, spans_files, times_within_file
 from hydrobeam.catalog.rows import Row, Table, remark
 from hydrobeam.config.sources import GroupSettings, LabelSettings
 from hydrobeam.tables import Line
@@ -28,6 +28,11 @@ def read_headed(header: list[str], body: Iterator[Line], labels: LabelSettings, 
 
     reader = _RowReader(columns, place, lines, (labels.default or "") if "label" not in place else "")
     table.rows = [reader.read(*line) for line in lines]
+    if "file" not in place and spans_files(reader.file_starts):
+        table.fault = table.fault or (
+            "spans several files, as its file offsets show, but does not name them. "
+            "In Raven, add the measurement Begin File and save the table again"
+        )
     if columns.is_raven:
         table.rows = one_row_per_selection(table.rows, lines, columns)
     if "start" in place and any(":" in _cell(cells, place["start"]) for _, cells in lines):
@@ -82,8 +87,24 @@ def _fault_of(
         return f"needs both a start and an end column, or neither. {found}"
     if "start" not in columns and (unread := columns.unread_times()):
         return f"has times that are not understood: {', '.join(unread)}. Give seconds, in columns named start and end"
+    if "start" not in place and "file" in place and (heading := _time_within_files(columns, place["file"], lines)):
+        return (
+            f"has times that are not understood: {heading} differs between the rows of one file. Give seconds, in "
+            "columns named start and end, or delete that column if each label is for the whole file"
+        )
     if "channel" in place and any(_cell(cells, place["channel"]) == "0" for _, cells in lines):
         return "counts channels from 0. Count them from 1"
+    return ""
+
+
+def _time_within_files(columns: Columns, file_column: int, lines: list[Line]) -> str:
+    """The heading of a column that seems to place calls in time. Ignoring it would label whole recordings."""
+    for index in columns.moments():
+        first: dict[str, str] = {}
+        for _, cells in lines:
+            file, time = _cell(cells, file_column), _cell(cells, index)
+            if file and time[:1].isdigit() and first.setdefault(file, time) != time:
+                return columns.headings[index]
     return ""
 
 
@@ -92,13 +113,14 @@ class _RowReader:
         self._columns = columns
         self._place = place
         self._default_label = default_label
+        self.file_starts: set[float] = set()  # on the clock that runs across files
         self._width = len(columns.headings)
         # An absent column reads the empty cell that is added to the end of every row.
         self._text_places = [place.get(role, -1) for role in _TEXT_ROLES]
         self._time_places = {role: place[role] for role in _TIME_ROLES if role in place}
         self._needed = max(place.get(role, 0) for role in ("file", "start", "end")) + 1
         self._times = self._number_reader(lines, _TIME_ROLES)
-        self._hertz = self._number_reader(lines, ("low", "high", *_TIME_ROLES))
+        self._frequencies = self._number_reader(lines, ("low", "high", *_TIME_ROLES))
 
     def _number_reader(self, lines: list[Line], roles: tuple[str, ...]) -> NumberReader:
         indexes = [self._place[role] for role in roles if role in self._place]
@@ -158,6 +180,7 @@ class _RowReader:
                 fault = faults.get(role) or faults.get("duration") or f"no {role.replace('_', ' ')} time"
                 return known.get("start", 0.0), known.get("end", math.inf), fault
         if on_two_clocks:
+            self.file_starts.add(round(times["start"] - times["file_offset"], 1))
             return *times_within_file(times["start"], times["end"], times["file_offset"]), ""
         return times["start"], times["end"], ""
 
@@ -173,7 +196,7 @@ class _RowReader:
         if role not in self._place:
             return None
         try:
-            hertz = self._hertz.number(cells[self._place[role]]) * self._columns.scale(self._place[role])
+            hertz = self._frequencies.hertz(cells[self._place[role]], self._columns.scale(self._place[role]))
         except ValueError:
             return None
         return hertz if 0 <= hertz < math.inf else None

@@ -1,12 +1,13 @@
 """What is particular to Raven selection tables: a row for each view, and two clocks."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from hydrobeam.catalog.columns import Columns
 from hydrobeam.catalog.rows import Row
 from hydrobeam.tables import Line
 
 _OFFSET_ROUNDING_SECONDS = 0.001
+_SHORTEST_FILE_SECONDS = 0.5
 
 
 def one_row_per_selection(rows: list[Row], lines: list[Line], columns: Columns) -> list[Row]:
@@ -37,6 +38,11 @@ def times_within_file(begin: float, end: float, file_offset: float) -> tuple[flo
     if abs(begin - file_offset) < _OFFSET_ROUNDING_SECONDS:
         return begin, end
     return file_offset, round(file_offset + end - begin, 9)
+
+
+def spans_files(file_starts: Collection[float]) -> bool:
+    """Given each selection's Begin Time less its File Offset."""
+    return max(file_starts, default=0) - min(file_starts, default=0) >= _SHORTEST_FILE_SECONDS
 
 
 def clock_runs_on(files: Sequence[tuple[float, float]]) -> bool:

@@ -102,14 +102,19 @@ def _rows_by_file(
             files = {path: instead}
     one_per_location: dict[str, Found] = {}
     by_file: RowsByFile = defaultdict(list)
+    above: list[Row] | None = None
     for row in table.rows:
         file = files.get(row.file)
-        if file is None:
+        if file is None and above and row.end_seconds is not None and not row.fault:
+            # People write a file's name once, or merge its cells. Its other calls must not become background.
+            above.append(row._replace(fault="names no file"))
+        elif file is None:
             problems.append((row.line, row.fault or "names no file"))
         elif file.missing and row.fault and not is_audio(row.file):  # a total or a remark under the table
             problems.append((row.line, row.fault))
         else:
-            by_file[one_per_location.setdefault(file.location, file)].append(row)
+            above = by_file[one_per_location.setdefault(file.location, file)]
+            above.append(row)
     return by_file
 
 

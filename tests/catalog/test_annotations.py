@@ -65,6 +65,14 @@ def test_without_an_offset_times_are_used_only_if_they_cannot_run_on(table, tmp_
         catalog_of(table)
 
 
+def test_offsets_into_files_that_are_not_named_are_refused(table):
+    write_raven(table, (1, 2, 1, "up"), (13, 14, 3, "up"), columns="File Offset (s)\tAnnotation")
+    with pytest.raises(InputError, match="spans several files"):
+        catalog_of(table)
+    write_raven(table, (11, 12, 1, "up"), (13.0004, 14, 3, "up"), columns="File Offset (s)\tAnnotation")
+    assert [event[1] for event in events_of(catalog_of(table))] == [1, 3]
+
+
 def test_a_selection_across_two_files_is_two_events(table):
     columns = "Begin File\tEnd File\tFile Offset (s)\tAnnotation"
     catalog = catalog_of(write_raven(table, (29, 31.5, "a.wav", "b.wav", 9, "ship"), columns=columns))

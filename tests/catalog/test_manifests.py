@@ -64,7 +64,7 @@ def test_workbook(tmp_path):
         ("a.wav,4,5,", "no label", [(4, 5)]),
         ("a.wav,4,4,x", "no duration", [(3, 5)]),
         ("a.wav,1,2,x", "repeats line 2", []),
-        (",4,5,x", "names no file", []),
+        (",4,5,x", "names no file", [(4, 5)]),
         ("Total,,9,", "not a row of data", []),
     ],
 )
@@ -92,6 +92,9 @@ def test_an_event_is_cut_at_the_end_of_its_file(manifest):
         (["path,label", "c.wav,x"], "names no file that could be found"),
         (["path,start,label", "a.wav,1,x"], "both a start and an end"),
         (["path,start_sample,end_sample,label", "a.wav,1,2,x"], "not understood: start_sample, end_sample"),
+        (["path,Call start (s),Call end (s),label", "a.wav,1,2,x"], "not understood: Call start"),
+        (["path,time,duration,label", "a.wav,1,1,x", "a.wav,5,1,y"], "not understood: time differs"),
+        (["path,file_start,file_end,label", "a.wav,1,2,x", "a.wav,5,6,x"], "not understood: file_start differs"),
         (["path,start,end,label", "a.wav,1000,2000,x"], "every row starts beyond"),
         (["path,start,end,label", "a.wav,5,900,x", "a.wav,1000,2000,x", "a.wav,3000,4000,x"], "2 of 3 rows"),
         (["path,channel,label", "a.wav,0,x", "b.wav,1,x"], "counts channels from 0"),
@@ -187,3 +190,14 @@ def test_no_marked_time_is_left_as_background(manifest, rows):
     assert all(0 <= start < end <= 10 for start, end in spans)
     for second in (s for row in rows for s in range(max(min(row[:2]), 0), min(max(row[:2]), 10))):
         assert any(start <= second + 0.5 <= end for start, end in spans)
+
+
+def test_times_that_describe_whole_files_are_ignored(manifest):
+    rows = "a.wav,x,06:00,06:10", "a.wav,y,06:00,06:10", "b.wav,x,07:00,07:10"
+    catalog = catalog_of(manifest("path,label,recording_start_time,recording_end_time", *rows))
+    assert events_of(catalog) == [("a.wav", 0, None, "x"), ("a.wav", 0, None, "y"), ("b.wav", 0, None, "x")]
+
+
+def test_a_frequency_may_carry_its_unit(manifest):
+    catalog = catalog_of(manifest("path,start,end,label,low_hz,high_hz", "a.wav,1,2,x,60 Hz,1.5kHz"))
+    assert catalog.recordings[0].events[0][4:6] == (60, 1500)
