@@ -6,6 +6,7 @@ help, and it has `add_arguments(parser)` and `run(args)`. Heavy imports go insid
 
 import argparse
 import atexit
+import errno
 import gc
 import io
 import logging
@@ -14,9 +15,10 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import entry_points, version
 
-from hydrobeam.errors import HydrobeamError
+from hydrobeam.errors import HydrobeamError, InputError
 
 INTERRUPTED = 130
+_BAD_PATH = (errno.EACCES, errno.EEXIST, errno.EISDIR, errno.ENAMETOOLONG, errno.ENOTDIR, errno.EPERM, errno.EROFS)
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -77,6 +79,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if args.verbose:
             raise
+        if isinstance(error, OSError) and error.filename and error.strerror:
+            print(f"hydrobeam: {error.filename}: {error.strerror}", file=sys.stderr)
+            return (InputError if error.errno in _BAD_PATH else HydrobeamError).exit_status
         print(f"hydrobeam: {type(error).__name__}: {error} (--verbose shows the traceback)", file=sys.stderr)
         return 1
     return 0

@@ -12,6 +12,7 @@ from hydrobeam.catalog.merging import is_unlabelled
 from hydrobeam.catalog.types import SPLITS, Catalog, Event, Recording
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.cores import usable_cores
+from hydrobeam.durations import duration
 from hydrobeam.scan.survey import survey
 
 LINES_SHOWN = 20
@@ -122,7 +123,7 @@ def _overview(usable: Sequence[Entry]) -> list[str]:
         return []
     recordings = [entry.recording for entry in usable]
     lines = [
-        f"Audio: {_duration(sum(entry.seconds or 0 for entry in usable))}, "
+        f"Audio: {duration(sum(entry.seconds or 0 for entry in usable))}, "
         f"{_range(entry.sample_rate or 0 for entry in usable)} Hz, "
         f"{_range(entry.channels or 0 for entry in usable)} channel(s)"
     ]
@@ -142,7 +143,7 @@ def _overview(usable: Sequence[Entry]) -> list[str]:
 
 def _label_table(counts: dict[str, dict[str, Any]]) -> list[str]:
     rows = [("Label", "Events", "Recordings", "Groups", "Length")] + [
-        (_printable(label), f"{n['events']:,}", f"{n['recordings']:,}", f"{n['groups']:,}", _duration(n["seconds"]))
+        (_printable(label), f"{n['events']:,}", f"{n['recordings']:,}", f"{n['groups']:,}", duration(n["seconds"]))
         for label, n in counts.items()
     ]
     width = max(len(row[0]) for row in rows)
@@ -155,12 +156,6 @@ def _section(title: str, messages: Sequence[str]) -> list[str]:
     if len(messages) > LINES_SHOWN:
         lines.append(f"  and {len(messages) - LINES_SHOWN:,} more, which --json lists")
     return lines
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.3g} s"
-    return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
 
 
 def _range(values: Iterable[int]) -> str:

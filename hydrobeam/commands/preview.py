@@ -27,11 +27,9 @@ def run(args: argparse.Namespace) -> None:
 
     settings = load_config(args.config, args.overrides).build
     stem = posixpath.splitext(posixpath.basename(storage.absolute(args.audio)))[0]
-    with destination(args.out or f"{stem}-preview.html", PAGE_SUFFIXES + PICTURE_SUFFIXES) as out:
-        steps, suffix = preview(args.audio, settings, args.at), posixpath.splitext(out)[1].lower()
-        storage.write_bytes(
-            out, preview_picture(steps, suffix[1:]) if suffix in PICTURE_SUFFIXES else preview_page(steps)
-        )
+    out = destination(args.out or f"{stem}-preview.html", PAGE_SUFFIXES + PICTURE_SUFFIXES)
+    steps, suffix = preview(args.audio, settings, args.at), posixpath.splitext(out)[1].lower()
+    storage.write_bytes(out, preview_picture(steps, suffix[1:]) if suffix in PICTURE_SUFFIXES else preview_page(steps))
     found = steps.survey
     print(
         f"{found.seconds:,.2f} s at {found.sample_rate:,} Hz. "

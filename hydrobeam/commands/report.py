@@ -31,6 +31,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(
             f"{args.folder} is neither a dataset nor a finished model: it has no {INFO_FILE} or {model_info.INFO_FILE}"
         )
+    if is_model and not {model_info.GRAPH_FILE, model_info.HISTORY_FILE}.intersection(storage.names_in(folder)):
+        raise InputError(f"{args.folder} is an export. Name the folder that `hydrobeam train` made")
 
     from hydrobeam.reports.page import destination
     from hydrobeam.reports.sources import Listening
@@ -38,22 +40,22 @@ def run(args: argparse.Namespace) -> None:
     listening = Listening(not args.no_audio, args.audio)
     # Outside the folder: --overwrite replaces that, and those who are given it may not be due the sounds.
     default = f"{folder if storage.is_local(folder) else posixpath.basename(folder)}-report.html"
-    with destination(args.out or default) as out:
-        if is_model:
-            from hydrobeam.reports.model_report import model_report
+    out = destination(args.out or default)
+    if is_model:
+        from hydrobeam.reports.model_report import model_report
 
-            page, figures = model_report(folder, listening, args.evaluation)
-            figure_folder = f"{posixpath.splitext(out)[0]}-figures"
-            storage.make_folder(figure_folder)
-            for name, content in figures.items():
-                storage.write_bytes(storage.join(figure_folder, name), content)
-            print(f"Figures: {figure_folder}")
-        else:
-            from hydrobeam.reports.dataset_report import dataset_report
+        page, figures = model_report(folder, listening, args.evaluation)
+        figure_folder = f"{posixpath.splitext(out)[0]}-figures"
+        storage.make_folder(figure_folder)
+        for name, content in figures.items():
+            storage.write_bytes(storage.join(figure_folder, name), content)
+        print(f"Figures: {figure_folder}")
+    else:
+        from hydrobeam.reports.dataset_report import dataset_report
 
-            page, findings = dataset_report(folder, listening)
-            for finding in findings:
-                if finding.level in ("fault", "warning"):
-                    print(f"{finding.level.capitalize()}: {finding.title}.")
-        storage.write_bytes(out, page)
+        page, findings = dataset_report(folder, listening)
+        for finding in findings:
+            if finding.level in ("fault", "warning"):
+                print(f"{finding.level.capitalize()}: {finding.title}.")
+    storage.write_bytes(out, page)
     print(f"Report: {out} ({len(page) / 1e6:.1f} MB)")

@@ -3,8 +3,7 @@
 import base64
 import hashlib
 import posixpath
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from typing import Any
 
 import jinja2
@@ -12,6 +11,7 @@ from markupsafe import Markup
 
 from hydrobeam import storage
 from hydrobeam.dataset.card import without_folders
+from hydrobeam.durations import duration
 from hydrobeam.errors import InputError
 
 PAGE_SUFFIXES = (".html", ".htm")
@@ -28,12 +28,6 @@ def data_uri(media_type: str, content: bytes) -> Markup:
 def short(name: str, limit: int = MAX_NAME_CHARACTERS) -> str:
     """The ends of a long name are what tell it from its neighbours."""
     return name if len(name) <= limit else f"{name[: limit // 2]}…{name[len(name) - (limit - 1) // 2 :]}"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.3g} s"
-    return f"{seconds / 60:.3g} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
 
 
 def _message(text: str) -> str:
@@ -59,19 +53,10 @@ def render(template: str, **content: Any) -> bytes:
     return environment.get_template(template).render(content).encode(errors="backslashreplace")
 
 
-@contextmanager
-def destination(out: str, suffixes: Collection[str] = PAGE_SUFFIXES) -> Iterator[str]:
+def destination(out: str, suffixes: Collection[str] = PAGE_SUFFIXES) -> str:
     """Where to write. Only a file of the same kind is replaced, so a slip of --out cannot cost a recording."""
     location = storage.absolute(out)
     if storage.is_folder(location) or not location.lower().endswith(tuple(suffixes)):
         raise InputError(f"--out must name a file that ends in {' or '.join(suffixes)}, not {out}")
-    try:
-        storage.make_folder(posixpath.dirname(location))
-    except OSError as error:
-        raise InputError(f"{out} cannot be written: {error.strerror}. Choose another --out") from None
-    try:
-        yield location
-    except PermissionError as error:
-        if not str(error.filename).endswith(".tmp"):  # not one of ours, so it was being read
-            raise
-        raise InputError(f"{out} cannot be written: {error.strerror}. Choose another --out") from None
+    storage.make_folder(posixpath.dirname(location))
+    return location
