@@ -9,19 +9,25 @@ from hydrobeam.errors import InputError
 
 _TIME = r"(?P<hour>\d\d)(?P<colon>[-_:.]?)(?P<minute>\d\d)(?P=colon)(?P<second>\d\d)"
 _SHORT_DATE = r"(?P<year>\d\d)(?P<month>\d\d)(?P<day>\d\d)"
+_MINUTES = r"[:_]?(00|30|45)"
+# A dash also comes before a counter or the time of the end. It is a minus only after UTC, or in ISO 8601 with minutes.
+_ZONE = (
+    rf"_?Z(?![a-z])|[-_ (]{{0,2}}UTC([+-](0?\d|1[0-4])({_MINUTES})?(?!\d))?(?![a-z])"
+    rf"|(\+(0\d|1[0-4])({_MINUTES})?|(?(iso)-(0\d|1[0-4]){_MINUTES}|(?!)))(?!\d)"
+)
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         # A fraction may be another counter, unless it follows a full stop or a zone follows it.
-        rf"(?<!\d)(?P<year>(19|20)\d\d)(?P<dash>[-_.]?)(?P<month>\d\d)(?P=dash)(?P<day>\d\d)[T_ $-]?{_TIME}(?!\d)"
-        r"((\.|_(?=\d{3,6}Z))(?P<fraction>\d{1,6})(?!\d))?"
-        r"(?P<zone>_?(Z|UTC)([+-]\d\d?(:?\d\d)?)?(?![a-z])|(\+|(?<=T\d{6})-)(0\d|1[0-4]):?(00|30|45)(?!\d))?",
+        rf"(?<!\d)(?P<year>(19|20)\d\d)(?P<dash>[-_.]?)(?P<month>\d\d)(?P=dash)(?P<day>\d\d)((?P<iso>T)|[_ $-])?"
+        rf"{_TIME}(?!\d)"
+        rf"((\.|_(?=\d{{3,6}}Z))(?P<fraction>\d{{1,6}})\d{{0,3}}(?!\d))?(?P<zone>{_ZONE})?",
         rf"^\d+\.{_SHORT_DATE}{_TIME}(?!\d)",  # SoundTrap: serial number, then yymmddhhmmss
         rf"(?<!\d){_SHORT_DATE}_{_TIME}(?!\d)(?=.*\.x\.\w+$)",  # HARP. In other names, six digits could be ddmmyy.
     )
 ]
 _CLIP = re.compile(r"_at_[\d.]+s\.wav$")  # a saved clip begins later than the recording whose name it carries
-_OFFSET = re.compile(r"_?(?:Z|UTC)?(?:([+-])(\d\d?):?([0-5]\d)?)?", re.IGNORECASE)
+_OFFSET = re.compile(r"(?:_?Z|[-_ (]*UTC)?(?:([+-])(\d\d?)[:_]?([0-5]\d)?)?", re.IGNORECASE)
 
 
 def zone_named(name: str | None) -> tzinfo:
