@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from hydrobeam.prediction.clips import prepare_folder
     from hydrobeam.prediction.model import open_model
     from hydrobeam.prediction.output import Output
     from hydrobeam.prediction.settings import read_settings, split_thresholds
@@ -64,6 +65,8 @@ def run(args: argparse.Namespace) -> None:
     settings = read_settings(model.info, thresholds=split_thresholds(args.threshold, model.info.classes), **chosen)
     out = None if args.out == STANDARD_STREAM else args.out
     output = Output(out, args.format, args.overwrite, settings, model.info)
+    if settings.save_clips:
+        prepare_folder(settings.save_clips)
     if live:
         from hydrobeam.prediction.live import predict_live
         from hydrobeam.prediction.stream import RawFormat

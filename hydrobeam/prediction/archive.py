@@ -39,11 +39,13 @@ def predict_archive(
     beam_options: Sequence[str],
 ) -> None:
     workers = workers or usable_cores()
-    tables = output.tables_for(find_inputs(audio, settings.save_clips))
+    all_tables = output.tables_for(find_inputs(audio, settings.save_clips))
     with ExitStack() as stack:
         root = output.workspace or (stack.enter_context(tempfile.TemporaryDirectory()) if beam_options else None)
         job = Job(model, settings, root and storage.join(root, fingerprint(model, settings)))
-        tables = _still_to_write(tables, output, job)
+        tables = _still_to_write(all_tables, output, job)
+        some_done = any(recording.size_bytes for recording in all_tables.keys() - tables.keys())
+        holds_earlier_work = bool(output.workspace and storage.exists(output.workspace))
         warn_of_model(model.info, settings)
         if not beam_options:
             job.scorer()
@@ -59,9 +61,10 @@ def predict_archive(
                 return
             job = replace(job, collecting=True)
         try:
-            tally = _write_tables(job, tables, output, workers)
-        except InputError:  # nothing could be read, so there is nothing to carry on from
-            if root:
+            tally = _write_tables(job, tables, output, workers, some_done)
+        except InputError:
+            # Nothing could be read. If that is for a disk that is not mounted, an earlier run's scores are still good.
+            if root and not holds_earlier_work:
                 storage.remove(root)
             raise
         log.info("%s", _summary(tally, settings))
@@ -93,7 +96,9 @@ def _still_to_write(tables: dict[Input, str | None], output: Output, job: Job) -
     return {recording: table for recording, table in tables.items() if table not in done}
 
 
-def _write_tables(job: Job, tables: dict[Input, str | None], output: Output, workers: int) -> Counter[str]:
+def _write_tables(
+    job: Job, tables: dict[Input, str | None], output: Output, workers: int, some_done: bool
+) -> Counter[str]:
     total = sum(recording.size_bytes for recording in tables)
     with (
         _pool(workers) as pool,
@@ -112,7 +117,8 @@ def _write_tables(job: Job, tables: dict[Input, str | None], output: Output, wor
                     continue
                 if location and (mark := _mark_of(location, job)):
                     storage.write_bytes(mark, b"")
-            reporter.check_any_read()
+            if not some_done:
+                reporter.check_any_read()
         else:
             with output.open(output.location) as table:
                 for _, results in recordings:

@@ -2,11 +2,13 @@
 
 import re
 import tempfile
+import uuid
 
 import numpy as np
 import xxhash
 
 from hydrobeam import storage
+from hydrobeam.errors import InputError
 from hydrobeam.features.track import BLOCK_SAMPLES, Frames, rescale
 from hydrobeam.prediction.findings import Finding
 from hydrobeam.prediction.layout import Layout
@@ -28,6 +30,17 @@ def safe_name(text: str) -> str:
     if len(name.encode()) <= MAX_NAME_BYTES:
         return name
     return f"{name.encode()[:MAX_NAME_BYTES].decode(errors='ignore')}_{_digest(text)}"
+
+
+def prepare_folder(folder: str) -> None:
+    """Fail now, and not hours later at the first event, if clips cannot be written."""
+    trial = storage.join(folder, f".{uuid.uuid4().hex}.tmp")
+    try:
+        storage.make_folder(folder)
+        storage.write_bytes(trial, b"")
+    except OSError as error:
+        raise InputError(f"--save-clips: cannot write to {folder}: {error.strerror or error}") from None
+    storage.remove(trial)
 
 
 class _Clip:

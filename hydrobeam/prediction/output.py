@@ -65,8 +65,8 @@ class Output:
         }
 
     def check_replaceable(self, table: str) -> None:
-        """A table may hold someone's review by now."""
-        if not self.overwrite and storage.exists(table) and storage.size_bytes(table):
+        """A table may hold someone's review by now. Audacity labels with every row deleted are an empty file."""
+        if not self.overwrite and storage.exists(table) and (self._format == "audacity" or storage.size_bytes(table)):
             raise InputError(f"{table} exists. Choose another --out, or pass --overwrite to replace it")
 
     @contextmanager

@@ -48,7 +48,8 @@ def read_settings(
         settings = PredictSettings.model_validate(values)
     except ValidationError as error:
         faults = error.errors()
-        causes = ", or ".join(fault["msg"].lower() for fault in faults if fault["loc"][0] == faults[0]["loc"][0])
+        of_first = (fault["msg"].lower() for fault in faults if fault["loc"][0] == faults[0]["loc"][0])
+        causes = ", or ".join(dict.fromkeys(of_first))  # a bare threshold fails once for each class
         name = str(faults[0]["loc"][0]).replace("_", "-").replace("thresholds", "threshold")
         raise InputError(f"{name} cannot be {faults[0]['input']!r}: {causes}") from None
     zone_named(settings.timezone)

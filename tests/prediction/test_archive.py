@@ -124,6 +124,49 @@ def test_failing_storage_costs_one_table_and_fails_the_run(model, archive, tmp_p
     assert table.read_text() == "reviewed"
 
 
+@pytest.mark.parametrize("by_name", [False, True])
+def test_resuming_while_the_audio_is_away_loses_nothing(model, archive, tmp_path, monkeypatch, by_name):
+    score = Scorer.score
+
+    def interrupted(self, source, *arguments):
+        if source.frames == 20 * RATE:  # the second recording
+            raise KeyboardInterrupt
+        return score(self, source, *arguments)
+
+    audio = sorted(archive.glob("*/*")) if by_name else [archive]
+    arguments = model, *audio, "--out", tmp_path / "tables", "--format=raven"
+    with monkeypatch.context() as patch:
+        patch.setattr(Scorer, "score", interrupted)
+        assert run(*arguments) == 130
+    archive.rename(tmp_path / "unmounted")
+    assert run(*arguments) == 2
+    (tmp_path / "unmounted").rename(archive)
+    for path in archive.glob("south/*"):
+        path.write_bytes(b"")
+    assert run(*arguments) == 0  # what is left is skipped, but the first table stands
+    assert [path.parent.name for path in tmp_path.glob("tables/*/*")] == ["north"]
+
+
+def test_audacity_labels_emptied_in_review_are_not_replaced(model, night, tmp_path):
+    (table := tmp_path / "night.labels.txt").touch()
+    assert run(model, night, "--out", table) == 2
+    assert table.read_text() == ""
+
+
+@pytest.mark.parametrize("option", ["--out", "--save-clips"])
+def test_a_place_that_cannot_be_written_is_refused_at_once(model, tmp_path, capsys, option):
+    quiet = write(tmp_path / "quiet.wav", scene(5, []))
+    assert run(model, quiet, option, quiet / "inside") == 2
+    printed = capsys.readouterr()
+    assert printed.out == ""
+    assert printed.err.endswith(": Not a directory\n")
+
+
+def test_a_report_asks_for_the_model_that_an_export_came_from(model, capsys):
+    assert main(["report", str(model)]) == 2
+    assert "is an export" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("changed", [False, True])
 def test_an_interrupted_run_resumes_to_the_same_table(model, tmp_path, monkeypatch, changed):
     path = write(tmp_path / "long.wav", np.tile(scene(rate=11_025), 8), 11_025)
@@ -204,3 +247,8 @@ def test_the_model_audio_tables_and_clips_can_all_be_remote(model, archive, tmp_
     assert all(storage.exists(row["path"]) and storage.exists(row["clip_path"]) for row in rows)
     assert not any("unfinished" in file.location for file in storage.list_files(remote))
     storage.remove(remote)
+
+
+def test_a_bad_threshold_is_explained_once(model, night, capsys):
+    assert run(model, night, "--threshold=0,8") == 2
+    assert capsys.readouterr().err.count("valid number") == 1
