@@ -12,7 +12,8 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def escape_cell(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) else text
+    """A dash alone is no formula. It names standard input."""
+    return f"'{text}" if _FORMULA.match(text) and text != "-" else text
 
 
 def unescape_cell(text: str) -> str:

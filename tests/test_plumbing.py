@@ -8,8 +8,12 @@ from hydrobeam.spreadsheet import escape_cell, unescape_cell
 
 @given(st.text("'=+-@\ta1 "))
 def test_escaping_disarms_formulas_and_can_be_undone(text):
-    assert not escape_cell(text).startswith(("=", "+", "-", "@", "\t"))
+    assert text == "-" or not escape_cell(text).startswith(("=", "+", "-", "@", "\t"))
     assert unescape_cell(escape_cell(text)) == text
+
+
+def test_a_dash_alone_is_written_plain_and_read_either_way():
+    assert escape_cell("-") == unescape_cell("'-") == "-"
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):
