@@ -148,7 +148,10 @@ class Client:
             if not response.is_redirect:
                 return response
             response.close()
-            target = urljoin(target, response.headers["Location"])
+            try:
+                target = urljoin(target, self._session.get_redirect_target(response))
+            except ValueError:
+                raise UnavailableError(f"{url} redirects to a malformed address") from None
             if not self.allows(target):
                 raise UnavailableError(f"{url} redirects off the site, to {target!r}")
         raise UnavailableError(f"{url} redirects more than {MAX_REDIRECTS} times")

@@ -9,7 +9,7 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from hydrobeam.errors import HydrobeamError
-from scrapers.errors import DisallowedError, FetchError, MissingError, UnavailableError
+from scrapers.errors import DisallowedError, FetchError, LayoutError, MissingError, UnavailableError
 from scrapers.folder import Folder, Row
 
 OUTAGE_AFTER_FAILURES = 5
@@ -38,9 +38,11 @@ def harvest(entries: Sequence[Entry], folder: Folder, metadata_only: bool) -> No
         for entry in tqdm(entries, desc="Fetching", unit="entry", disable=None):
             failed = _complete(entry, folder, metadata_only)
             errors += failed
-            in_a_row = in_a_row + 1 if any(isinstance(error, UnavailableError) for error in failed) else 0
+            grave = [error for error in failed if isinstance(error, UnavailableError | LayoutError)]
+            in_a_row = in_a_row + 1 if grave else 0
             if in_a_row == OUTAGE_AFTER_FAILURES:
-                raise UnavailableError(f"{in_a_row} entries in a row failed, the last with: {failed[-1]}")
+                kind = UnavailableError if isinstance(grave[-1], UnavailableError) else HydrobeamError
+                raise kind(f"{in_a_row} entries in a row failed, the last with: {grave[-1]}")
     if any(not isinstance(error, MissingError | DisallowedError) for error in errors):
         raise IncompleteError(
             f"{len(errors)} of the fetches failed. The rest is saved; run again to get what is missing"
@@ -54,7 +56,7 @@ def _complete(entry: Entry, folder: Folder, metadata_only: bool) -> list[Hydrobe
     if entry.describe:
         try:
             _record(folder, entry, entry.describe())
-        except (FetchError, DisallowedError) as error:
+        except (FetchError, DisallowedError, LayoutError) as error:  # one odd page must not bar all that follow it
             errors.append(error)
     if entry.fetch and not metadata_only and not folder.has_audio(entry.id):
         try:

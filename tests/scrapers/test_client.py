@@ -72,6 +72,7 @@ def test_retry_after_is_waited_out(server, client, clock):
         (Reply(status=503, headers={"Retry-After": "soon"}), UnavailableError, 4),
         (Reply(status=503, headers={"Retry-After": "86400"}), UnavailableError, 1),
         (redirect("/page"), UnavailableError, 6),
+        (redirect("http://[broken"), UnavailableError, 1),
         (Reply(headers={"Content-Length": str(10**12)}), FetchError, 1),
     ],
 )
@@ -101,6 +102,11 @@ def test_a_known_redirect_is_followed(server, other_host):
     server.routes["/hop"], other_host.routes["/x"] = redirect(f"{other_host.url}/x"), "<p>there</p>"
     assert Client([server.url, other_host.url], 0).page(f"{server.url}/hop").soup.p.string == "there"
     assert other_host.asked("robots.txt")
+
+
+def test_a_redirect_in_utf8_is_followed(server, client):
+    server.routes |= {"/hop": redirect("/béluga".encode().decode("latin-1")), "/b%C3%A9luga": "<p>there</p>"}
+    assert client.page(f"{server.url}/hop").soup.p.string == "there"
 
 
 def test_host_patterns():

@@ -205,6 +205,19 @@ def test_a_changed_layout_is_an_error(server, scrape, address, old, new, message
     assert message in run.messages
 
 
+def test_one_odd_record_page_does_not_bar_the_rest(server, scrape, out):
+    server.routes[f"{ROOT}metaData.cfm?RN=61001001"] = "<p>No such record</p>"
+    assert (scrape("watkins").status, listings(out)) == (1, LISTINGS)
+
+
+def test_a_run_of_odd_record_pages_stops_the_scrape(server, scrape, monkeypatch):
+    monkeypatch.setattr("scrapers.harvest.OUTAGE_AFTER_FAILURES", 2)
+    server.routes |= {path: "<p>A new look</p>" for path in server.routes if "metaData" in path}
+    run = scrape("watkins")
+    assert (run.status, len(server.asked("metaData")), server.asked("/download/")) == (1, 2, [])
+    assert "2 entries in a row" in run.messages
+
+
 def test_a_users_zip(server, scrape, out, tmp_path):
     members = {
         "Database/Short_Finned(Pacific)PilotWhale/1957/57021001.wav": sound("a"),
