@@ -54,6 +54,14 @@ def onnx(graph: Any) -> bytes:
     with quiet(STANDARD_OUTPUT, STANDARD_ERROR):
         import tf2onnx
 
-        function = tf.function(lambda spectrograms: {"probabilities": graph(spectrograms)}, autograph=False)
-        signature = [tf.TensorSpec(graph.input_shape, name=INPUT_NAME)]
-        return bytes(tf2onnx.convert.from_function(function, signature, opset=ONNX_OPSET)[0].SerializeToString())
+        traced = tf.function(graph, autograph=False).get_concrete_function(tf.TensorSpec(graph.input_shape))
+        source, result = traced.inputs[0].name, traced.outputs[0].name
+        # In two steps, as `convert.from_function` takes a layer's large constants for further inputs.
+        converted, _ = tf2onnx.convert.from_graph_def(
+            tf2onnx.tf_loader.from_function(traced, [source], [result]),
+            input_names=[source],
+            output_names=[result],
+            tensors_to_rename={source: INPUT_NAME, result: "probabilities"},
+            opset=ONNX_OPSET,
+        )
+        return bytes(converted.SerializeToString())
