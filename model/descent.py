@@ -62,7 +62,8 @@ class Descent:
                 progress.set_postfix(epoch=len(self.history), macro_f1=figures.macro_f1)
         self.network.set_weights(self.best_weights)
         held_out = HeldOut(self.validation.windows, outputs_for(self.validation, run)) if self.validation else None
-        return Fitted(self.network, self.history, self.train.windows, held_out)
+        kept = len(self.history) - 1 - epochs_since_best(self.history)
+        return Fitted(self.network, self.history, kept, self.train.windows, held_out)
 
     def _compile_step(self) -> Callable[..., Any]:
         loss_of = keras.losses.binary_crossentropy if self.multi_label else keras.losses.categorical_crossentropy

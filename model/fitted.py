@@ -24,6 +24,7 @@ class HeldOut(NamedTuple):
 class Fitted(NamedTuple):
     network: Any  # spectrograms to logits, ending in a Dense layer
     history: list[Epoch]
+    kept: int  # the row of the history that the network is from
     trained_on: Windows
     held_out: HeldOut | None
 

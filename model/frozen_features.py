@@ -7,7 +7,9 @@ import numpy as np
 from tqdm import tqdm
 
 from hydrobeam import draws, storage
-from hydrobeam.config.training import TrainSettings
+from hydrobeam.config.training import DistortSettings, TrainSettings
+from hydrobeam.tensorflow_setup import keras
+from model.distortion import distort
 from model.examples import Examples
 from model.fitted import INFERENCE_BATCH, compiled
 from model.resnet import feature_extractor
@@ -17,7 +19,7 @@ CHUNK_EXAMPLES = 256
 
 
 class FrozenFeatures:
-    """Of every clean example, and of a random sample of the noisy ones."""
+    """Of every clean example, and of a random sample of the noisy ones, some of which are low-passed."""
 
     def __init__(self, examples: Examples, settings: TrainSettings, folder: str) -> None:
         """Chunks that an interrupted run left in `folder` are used again."""
@@ -31,22 +33,24 @@ class FrozenFeatures:
         starts = range(0, len(self.windows), CHUNK_EXAMPLES)
         self._chunks = {start: storage.join(folder, f"features-{start}.npy") for start in starts}
 
-        run = compiled(self.extractor)
+        run = compiled(keras.Model(self.extractor.input, keras.layers.Concatenate()(self.extractor.outputs)))
+        low_pass = DistortSettings(low_pass=settings.pretrained.low_pass * (config.spectrogram.compression == "db"))
         stream = compress((one for batch, _ in examples.batches(INFERENCE_BATCH) for one in batch), wanted)
         with tqdm(total=len(self.windows), desc="features", unit=" examples", disable=None) as progress:
-            for location in self._chunks.values():
-                chunk = list(islice(stream, CHUNK_EXAMPLES))
+            for start, location in self._chunks.items():
+                chunk = np.stack(list(islice(stream, CHUNK_EXAMPLES)))
                 if not storage.exists(location):
-                    batches = (
-                        chunk[start : start + INFERENCE_BATCH] for start in range(0, len(chunk), INFERENCE_BATCH)
-                    )
-                    features = np.concatenate([run(np.stack(batch)) for batch in batches])
+                    noisy = ~self.windows[start : start + len(chunk)].clean
+                    chunk[noisy] = distort(chunk[noisy], low_pass, draws.generator(settings.seed, "low pass", start))
+                    batches = np.split(chunk, range(INFERENCE_BATCH, len(chunk), INFERENCE_BATCH))
+                    features = np.concatenate([run(batch) for batch in batches])
                     with storage.open_write(location) as file:
                         np.save(file, features)
                 progress.update(len(chunk))
 
-    def chunks(self) -> Iterator[tuple[slice, Floats]]:
-        """Rows of `windows`, and their features."""
+    def chunks(self, view: int) -> Iterator[tuple[slice, Floats]]:
+        """Rows of `windows`, and their features in one of the extractor's outputs."""
+        edges = np.cumsum([0, *(output.shape[1] for output in self.extractor.outputs)])
         for start, location in self._chunks.items():
             features = np.asarray(np.load(location, mmap_mode="r"))
-            yield slice(start, start + len(features)), features
+            yield slice(start, start + len(features)), features[:, edges[view] : edges[view + 1]]

@@ -31,9 +31,14 @@ class Epoch(NamedTuple):
 COLUMNS = ("epoch", *Figures._fields, *(f"validation_{name}" for name in Figures._fields), "penalty")
 
 
+def decided(logits: Floats, multi_label: bool) -> Flags:
+    """Before there are thresholds."""
+    return decide(probabilities(logits, multi_label), np.array(DEFAULT_THRESHOLD) if multi_label else None)
+
+
 def measure(logits: Floats, truth: Flags, weights: Floats, multi_label: bool) -> Figures:
     """Loss and macro-F1 are weighted as training is. Accuracy is the plain share of windows."""
-    predicted = decide(probabilities(logits, multi_label), np.array(DEFAULT_THRESHOLD) if multi_label else None)
+    predicted = decided(logits, multi_label)
     loss = float(np.average(cross_entropy(logits, truth, multi_label), weights=weights))
     return Figures(loss, headline(truth, predicted)["accuracy"], headline(truth, predicted, weights)["macro_f1"])
 

@@ -1,5 +1,6 @@
-"""Features from the middle of an ImageNet ResNet, built from timm's weights without PyTorch."""
+"""Features from the early stages of an ImageNet ResNet, built from timm's weights without PyTorch."""
 
+import math
 import re
 from itertools import count, takewhile
 from typing import Any
@@ -17,17 +18,20 @@ from model.windows import Floats
 WEIGHTS_FILE = "model.safetensors"
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 BATCH_NORM_EPSILON = 1e-5
-# The first stage is too local, and the last too much about photographs, to carry over to other tapes.
-STAGES = (2, 3)
+STAGES = ("layer1", "layer2")  # later ones are too much about photographs to add anything
+MAX_ROWS = 32  # of frequency in a view, since fitting a head takes the cube of its width
 
 Weights = dict[str, Floats]
 
 
 def feature_extractor(shape: Shape, source: str) -> Any:
-    """`source` is a name on the Hugging Face Hub, a folder that holds model.safetensors, or that file."""
+    """From spectrograms to three views: texture at any pitch, the sound by frequency, its foreground by frequency.
+
+    `source` is a name on the Hugging Face Hub, a folder that holds model.safetensors, or that file.
+    """
     content = storage.read_bytes(_locate(source))
     try:
-        return _build(shape, safetensors.numpy.load(content))
+        return _build(shape, _Trunk(safetensors.numpy.load(content)))
     except (KeyError, ValueError, safetensors.SafetensorError) as error:
         raise InputError(f"{source} does not hold the weights of a timm ResNet-18 or ResNet-34 ({error})") from None
 
@@ -51,45 +55,73 @@ def _locate(source: str) -> str:
         ) from None
 
 
-def _build(shape: Shape, weights: Weights) -> Any:
-    bands, frames, channels = shape
+def _build(shape: Shape, trunk: "_Trunk") -> Any:
     spectrograms = spectrogram_input(shape)
+    blocks = trunk(_picture(spectrograms))
+    # The first block is too local to carry over to other tapes.
+    texture = layers.Concatenate()([layers.GlobalAveragePooling2D()(maps) for maps in blocks[1:]])
+    foreground = trunk(_picture(_above_background(spectrograms)))
+    return keras.Model(spectrograms, [texture, _by_frequency(blocks[-1]), _by_frequency(foreground[-1])])
+
+
+def _above_background(spectrograms: Any) -> Any:
+    """What rises above its band's mean, which a steady filter leaves alone. Half the frames serve as well as all."""
+    background = layers.AveragePooling2D((1, spectrograms.shape[2]))(spectrograms)
+    return layers.AveragePooling2D((1, 2))(layers.ReLU()(layers.Subtract()([spectrograms, background])))
+
+
+def _picture(spectrograms: Any) -> Any:
+    """Grey, with any channels one above the other."""
+    _, bands, frames, channels = spectrograms.shape
     maps = standardised(spectrograms)
-    if channels > 1:  # one above the other, as a single grey picture
-        maps = layers.Reshape((channels * bands, frames, 1))(layers.Permute((3, 1, 2))(maps))
-    grey = weights | {"conv1.weight": weights["conv1.weight"].sum(axis=1, keepdims=True)}
-    maps = _convolve(maps, grey, "conv1", "bn1", stride=2, activation="relu")
-    maps = layers.MaxPooling2D(3, strides=2)(layers.ZeroPadding2D(1)(maps))
-    pooled = []
-    for stage in range(1, max(STAGES) + 1):
-        later = takewhile(lambda name: f"{name}.conv1.weight" in weights, (f"layer{stage}.{n}" for n in count(1)))
-        for block in (f"layer{stage}.0", *later):
-            maps = _residual_block(maps, weights, block)
-        if stage in STAGES:
-            pooled.append(over_time(layers.AveragePooling2D, maps))
-    return keras.Model(spectrograms, layers.Concatenate()(pooled))
+    return layers.Reshape((channels * bands, frames, 1))(layers.Permute((3, 1, 2))(maps)) if channels > 1 else maps
 
 
-def _residual_block(maps: Any, weights: Weights, name: str) -> Any:
-    if f"{name}.conv3.weight" in weights:
-        raise ValueError("it has bottleneck blocks")
-    stride = 2 if f"{name}.downsample.0.weight" in weights else 1
-    branch = _convolve(maps, weights, f"{name}.conv1", f"{name}.bn1", stride, activation="relu")
-    branch = _convolve(branch, weights, f"{name}.conv2", f"{name}.bn2")
-    if stride > 1:
-        maps = _convolve(maps, weights, f"{name}.downsample.0", f"{name}.downsample.1", stride)
-    return layers.ReLU()(layers.Add()([maps, branch]))
+def _by_frequency(maps: Any) -> Any:
+    if maps.shape[1] > MAX_ROWS:
+        maps = layers.AveragePooling2D((math.ceil(maps.shape[1] / MAX_ROWS), 1), padding="same")(maps)
+    return over_time(layers.AveragePooling2D, maps)
 
 
-def _convolve(maps: Any, weights: Weights, name: str, norm: str, stride: int = 1, activation: str | None = None) -> Any:
-    """A convolution with its batch normalisation folded in."""
-    gain = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + BATCH_NORM_EPSILON)
-    kernel = weights[f"{name}.weight"].transpose(2, 3, 1, 0) * gain
-    size, filters = kernel.shape[0], kernel.shape[-1]
-    if stride > 1 and size > 1:  # PyTorch pads both sides, where a strided "same" pads only the end
-        maps = layers.ZeroPadding2D(size // 2)(maps)
-    padding = "valid" if stride > 1 else "same"
-    layer = layers.Conv2D(filters, size, stride, padding, activation=activation, kernel_initializer="zeros")
-    maps = layer(maps)
-    layer.set_weights([kernel, weights[f"{norm}.bias"] - gain * weights[f"{norm}.running_mean"]])
-    return maps
+class _Trunk:
+    """The first stages of the ResNet. Every picture goes through the same layers."""
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights | {"conv1.weight": weights["conv1.weight"].sum(axis=1, keepdims=True)}
+        self.convolutions: dict[str, Any] = {}
+
+    def __call__(self, picture: Any) -> list[Any]:
+        """The output of each residual block."""
+        maps = self._convolve(picture, "conv1", "bn1", stride=2, activation="relu")
+        outputs = [layers.MaxPooling2D(3, strides=2)(layers.ZeroPadding2D(1)(maps))]
+        for stage in STAGES:
+            later = takewhile(lambda name: f"{name}.conv1.weight" in self.weights, (f"{stage}.{n}" for n in count(1)))
+            for block in (f"{stage}.0", *later):
+                outputs.append(self._residual_block(outputs[-1], block))
+        return outputs[1:]
+
+    def _residual_block(self, maps: Any, name: str) -> Any:
+        if f"{name}.conv3.weight" in self.weights:
+            raise ValueError("it has bottleneck blocks")
+        stride = 2 if f"{name}.downsample.0.weight" in self.weights else 1
+        branch = self._convolve(maps, f"{name}.conv1", f"{name}.bn1", stride, activation="relu")
+        branch = self._convolve(branch, f"{name}.conv2", f"{name}.bn2")
+        if stride > 1:
+            maps = self._convolve(maps, f"{name}.downsample.0", f"{name}.downsample.1", stride)
+        return layers.ReLU()(layers.Add()([maps, branch]))
+
+    def _convolve(self, maps: Any, name: str, norm: str, stride: int = 1, activation: str | None = None) -> Any:
+        """A convolution with its batch normalisation folded in."""
+        weights = self.weights
+        filters, _, size, _ = weights[f"{name}.weight"].shape
+        if stride > 1 and size > 1:  # PyTorch pads both sides, where a strided "same" pads only the end
+            maps = layers.ZeroPadding2D(size // 2)(maps)
+        if name not in self.convolutions:
+            gain = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + BATCH_NORM_EPSILON)
+            kernel = weights[f"{name}.weight"].transpose(2, 3, 1, 0) * gain
+            padding = "valid" if stride > 1 else "same"
+            layer = layers.Conv2D(filters, size, stride, padding, activation=activation, kernel_initializer="zeros")
+            layer.build(maps.shape)
+            layer.set_weights([kernel, weights[f"{norm}.bias"] - gain * weights[f"{norm}.running_mean"]])
+            self.convolutions[name] = layer
+        return self.convolutions[name](maps)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from model.history import epochs_since_best
 from model.metrics import HEADLINE, PER_CLASS
 from model.training import Trained
 
@@ -14,12 +13,11 @@ CONFUSIONS_SHOWN = 5
 
 def describe_training(trained: Trained, held_out_scores: dict[str, Any] | None) -> str:
     info, history = trained.info, trained.history
-    kept = len(history) - epochs_since_best(history)
-    penalty = history[kept - 1].penalty
+    penalty = history[trained.kept].penalty
     parts = [
         f"Trained the {info.training['network']} model ({info.parameters:,} parameters) on {len(info.classes)} classes "
         f"in {len(info.trained_on.groups):,} groups. "
-        + (f"The head's penalty is {penalty:g}." if penalty else f"Kept epoch {kept} of {len(history)}.")
+        + (f"The head's penalty is {penalty:g}." if penalty else f"Kept epoch {trained.kept + 1} of {len(history)}.")
     ]
     if held_out_scores:
         parts += ["On held-out windows, which also chose and calibrated the model:", _headlines(held_out_scores)]

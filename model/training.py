@@ -29,6 +29,7 @@ class Trained(NamedTuple):
     graph: Any  # spectrograms to calibrated probabilities
     info: ModelInfo
     history: list[Epoch]
+    kept: int
     held_out: HeldOut | None  # with calibrated logits
 
 
@@ -127,7 +128,7 @@ def _finish(fitted: Fitted, train: Examples, settings: TrainSettings) -> Trained
         parameters=graph.count_params(),
         notes=notes,
     )
-    return Trained(graph, info, fitted.history, held_out)
+    return Trained(graph, info, fitted.history, fitted.kept, held_out)
 
 
 def _of_classes(held_out: HeldOut | None, learnt: Flags) -> HeldOut | None:

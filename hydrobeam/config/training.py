@@ -9,7 +9,8 @@ from hydrobeam.config.section import Section
 
 class PretrainedSettings(Section):
     weights: str = Field("timm/resnet18.a1_in1k", min_length=1)
-    noisy_copies: float = Field(0.25, ge=0)
+    noisy_copies: float = Field(0.5, ge=0)
+    low_pass: float = Field(0.5, ge=0, le=1)
     refit: bool = True
     fine_tune: bool = False
 

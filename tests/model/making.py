@@ -25,7 +25,7 @@ def tones_dataset(folder, *settings, pitches=PITCHES, takes=range(7)):
     return folder / "dataset"
 
 
-def resnet_weights(folder, widths=(4, 8, 8)):
+def resnet_weights(folder, widths=(8, 16)):
     """A narrow ResNet with random weights, named as timm names them."""
     random, weights = np.random.default_rng(0), {}
 

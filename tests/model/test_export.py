@@ -14,6 +14,7 @@ from hydrobeam.prediction.model import open_model
 from hydrobeam.tensorflow_setup import keras
 from model import export_graphs, networks
 from model.export_rounding import rounded
+from tests.model.making import run, scores_of, tones_dataset
 from tests.prediction.making import RATE, altered, assert_finds, scene, trained
 
 
@@ -62,6 +63,14 @@ def test_onnx(detector, tmp_path, capfd, monkeypatch):
     assert printed.err == ""
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
     assert_finds([event[:3] for event in hydrobeam.Classifier(tmp_path / "onnx").events(scene(), RATE)])
+
+
+@pytest.mark.parametrize("format_name", ["litert", "onnx"])
+def test_the_pretrained_model_exports(format_name, local_weights, tmp_path):
+    dataset = tones_dataset(tmp_path, "spectrogram.bands=80", takes=range(3))  # wide enough for large constants
+    run("train", dataset, "--out", tmp_path / "m", local_weights)
+    full = scores_of("export", tmp_path / "m", "--out", tmp_path / "e", "--format", format_name)["files"][0]
+    assert full["largest_difference"] < 1e-4
 
 
 def test_int8_keeps_float_activations_if_calibrated_ones_lose_accuracy(detector, tmp_path, monkeypatch, capsys):

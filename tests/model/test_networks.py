@@ -42,21 +42,35 @@ def test_resnet_features_equal_a_plain_reading_of_the_weights(tmp_path):
         maps = (maps - weights[f"{norm}.running_mean"]) / np.sqrt(weights[f"{norm}.running_var"] + 1e-5)
         return (maps * weights[f"{norm}.weight"] + weights[f"{norm}.bias"]).transpose(2, 0, 1)
 
+    def blocks(picture):
+        maps = np.stack([(picture - picture.mean()) / picture.std()] * 3)
+        maps = patches(convolve(maps, "conv1", "bn1", 2).clip(0), 3, 2).max(axis=(3, 4))
+        for name, stride in {"layer1.0": 1, "layer1.1": 1, "layer2.0": 2, "layer2.1": 1}.items():
+            branch = convolve(maps, f"{name}.conv1", f"{name}.bn1", stride).clip(0)
+            shortcut = convolve(maps, f"{name}.downsample.0", f"{name}.downsample.1", 2) if stride > 1 else maps
+            maps = (convolve(branch, f"{name}.conv2", f"{name}.bn2") + shortcut).clip(0)
+            yield maps
+
     spectrogram = np.random.default_rng(0).normal(20, 10, (40, 34, 2))
     picture = np.vstack([spectrogram[..., 0], spectrogram[..., 1]])
-    maps = np.stack([(picture - picture.mean()) / picture.std()] * 3)
-    maps, expected = patches(convolve(maps, "conv1", "bn1", 2).clip(0), 3, 2).max(axis=(3, 4)), []
-    for name in ("layer1.0", "layer1.1", "layer2.0", "layer2.1", "layer3.0", "layer3.1"):
-        stride = 2 if name in ("layer2.0", "layer3.0") else 1
-        branch = convolve(
-            convolve(maps, f"{name}.conv1", f"{name}.bn1", stride).clip(0), f"{name}.conv2", f"{name}.bn2"
-        )
-        maps = (
-            branch + (convolve(maps, f"{name}.downsample.0", f"{name}.downsample.1", 2) if stride > 1 else maps)
-        ).clip(0)
-        expected.append(maps.mean(axis=2).T.ravel())
-    found = feature_extractor(spectrogram.shape, str(tmp_path))(spectrogram[None])[0]
-    np.testing.assert_allclose(found, np.concatenate([expected[3], expected[5]]), rtol=1e-3, atol=1e-3)
+    _, *whole = blocks(picture)
+    *_, foreground = blocks((picture - picture.mean(axis=1, keepdims=True)).clip(0).reshape(80, 17, 2).mean(axis=2))
+    texture = np.concatenate([maps.mean(axis=(1, 2)) for maps in whole])
+    expected = [texture, whole[-1].mean(axis=2).T.ravel(), foreground.mean(axis=2).T.ravel()]
+    found = feature_extractor(spectrogram.shape, str(tmp_path))(spectrogram[None])
+    for view, values in zip(found, expected, strict=True):
+        np.testing.assert_allclose(view[0], values, rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("shape", [(8, 8, 1), (1000, 9, 4)])
+def test_views_stay_narrow_and_a_steady_filter_leaves_the_foreground_alone(shape, tmp_path):
+    resnet_weights(tmp_path)
+    extractor, random = feature_extractor(shape, str(tmp_path)), np.random.default_rng(0)
+    spectrogram = random.normal(0, 10, (1, *shape))
+    plain, filtered = extractor(spectrogram), extractor(spectrogram + random.normal(0, 10, (shape[0], 1, 1)))
+    assert plain[2].shape[1] <= 32 * 16
+    np.testing.assert_allclose(plain[2], filtered[2], atol=1e-3)
+    assert not np.allclose(plain[1], filtered[1], atol=1e-3)
 
 
 def test_absent_or_wrong_weights_are_refused(tmp_path):

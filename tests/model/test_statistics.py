@@ -7,12 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit, softmax
 from sklearn import metrics as reference
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import normalize
 
 from model.baselines import class_by_sample_rate, guess_by_sample_rate
 from model.calibration import best_threshold, calibrate
 from model.folds import deal_groups, validation_folds
-from model.linear_head import Head
+from model.linear_head import View, surely_best
 from model.metrics import decide, summarise
 from model.weighting import example_weights
 from tests.model.making import windows_of
@@ -74,21 +75,26 @@ def test_a_threshold_lies_in_the_middle_of_the_best_gap():
     assert best_threshold(scores[:8], scores[:8] > 0.7, np.ones(8)) is None
 
 
-@pytest.mark.parametrize("multi_label", [False, True])
-def test_the_head_is_the_logistic_regression_of_scikit_learn(multi_label):
+def test_a_view_is_fitted_as_by_the_ridge_regression_of_scikit_learn():
     random = np.random.default_rng(0)
-    labels = random.integers(3, size=90)
-    values = (random.normal(size=(90, 5)) + np.eye(5)[labels]).astype("f4") / 3
-    projection, rows = SimpleNamespace(values=values, variances=values.var(axis=0)), np.arange(90) < 70
-    kernel, biases = Head(projection, windows_of([(n, "g", "r") for n in labels]), rows, "classes", multi_label).fit(
-        0.01
-    )
-    weights = 1 / (3 * np.bincount(labels[rows])[labels[rows]])
-    oracle = LogisticRegression(C=100, tol=1e-9).fit(
-        values[rows], labels[rows] == 1 if multi_label else labels[rows], weights
-    )
-    found = (expit if multi_label else lambda logits: softmax(logits, axis=1))(values @ kernel + biases)
-    np.testing.assert_allclose(found[:, 1], oracle.predict_proba(values)[:, 1], atol=0.003)
+    targets = np.eye(3)[random.integers(3, size=90)]
+    values = (random.normal(5, size=(90, 5)) + targets @ random.normal(size=(3, 5))).astype("f4")
+    train, weights = np.arange(90) < 70, random.random(90)
+    features = SimpleNamespace(chunks=lambda _: ((slice(n, n + 40), values[n : n + 40]) for n in (0, 40, 80)))
+    view = View(features, 0, train)
+    found = view.apply(view.regress(targets, weights * train, [10, 0.1]), ~train)
+    spread = values[train].std(axis=0)
+    scaled = normalize((values - values[train].mean(axis=0)) / (spread + 0.1 * spread.mean()))
+    for penalty, scores in zip([10, 0.1], found, strict=True):
+        oracle = Ridge(penalty).fit(scaled[train], targets[train], weights[train])
+        np.testing.assert_allclose(scores, oracle.predict(scaled[~train]), atol=1e-4)
+
+
+def test_the_usual_penalty_gives_way_only_to_a_gain_that_many_groups_share():
+    groups, usual = np.arange(20) // 2, np.zeros(20)
+    lucky, steady = np.where(groups == 0, 9, -0.1), np.full(20, 0.1)
+    assert surely_best(np.array([lucky, usual, usual]), groups, usual=1) == 1
+    assert surely_best(np.array([lucky, usual, steady]), groups, usual=1) == 2
 
 
 def test_weights_equalise_classes_then_groups_then_recordings():

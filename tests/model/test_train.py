@@ -7,11 +7,14 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hydrobeam
+from hydrobeam.config.training import PretrainedSettings, TrainSettings
 from hydrobeam.dataset.info import read_info
 from hydrobeam.errors import InputError
 from hydrobeam.model_graph import load_graph
 from hydrobeam.model_info import read_model_info
 from model import descent, resnet
+from model.examples import Examples
+from model.frozen_features import FrozenFeatures
 from tests.building import ALL_TRAIN, build, sound, write
 from tests.model.making import QUICK_SMALL, refusal, rows_of, run, scores_of, tones_dataset
 
@@ -107,6 +110,18 @@ def test_without_refitting_the_graph_reproduces_the_held_out_scores(tones, local
     tables = (rows_of(tmp_path / f"m/evaluations/dataset-{name}/windows.csv") for name in ("held-out", "validation"))
     head, graph = ([float(row["score:low"]) for row in rows] for rows in tables)
     assert graph == pytest.approx(head, abs=1e-4)
+
+
+def test_only_noisy_copies_are_low_passed(tones, local_weights, tmp_path):
+    found = []
+    for share in (0, 1):
+        pretrained = PretrainedSettings(weights=local_weights.split("=")[-1], low_pass=share)
+        (folder := tmp_path / str(share)).mkdir()
+        features = FrozenFeatures(Examples.open(tones, ["train"]), TrainSettings(pretrained=pretrained), str(folder))
+        found.append(np.concatenate([chunk for _, chunk in features.chunks(1)]))
+    changed = ~np.isclose(*found, atol=1e-4).all(axis=1)
+    assert not changed[features.windows.clean].any()
+    assert changed[~features.windows.clean].mean() > 0.8
 
 
 def test_fine_tuning_moves_the_pretrained_weights(tones, local_weights, tmp_path):
