@@ -1,4 +1,4 @@
-"""A ridge regression on each view of the frozen features. Their mean is the head, and held-out groups set its penalty.
+"""A ridge regression on each view of the frozen features. Their blend is the head of the pretrained model.
 
 Views that are fitted apart err apart: one regression on all of them scores lower on unheard groups. So do
 logistic regressions.
@@ -16,13 +16,12 @@ from hydrobeam.config.training import TrainSettings
 from hydrobeam.tensorflow_setup import keras
 from model.fitted import Fitted, HeldOut
 from model.frozen_features import FrozenFeatures
+from model.head_choices import PENALTIES, surely_best, usual_penalty, view_shares
 from model.history import Epoch, Figures, decided, measure
 from model.networks import layers
 from model.weighting import example_weights
-from model.windows import Flags, Floats, Integers, Texts, Windows, numbered, sum_by
+from model.windows import Flags, Floats, Integers, Windows, numbered, sum_by
 
-PENALTIES = (3e-3, 1e-3, 3e-4, 1e-4, 3e-5)
-USUAL_PENALTY = 1e-3
 # A class heard in few groups looks narrower than it is, and loses its new groups to better-known classes.
 # Its score is raised by this, over the root of its number of groups.
 FEW_GROUPS_BONUS = 0.15
@@ -75,46 +74,45 @@ def fit_head(
     features: FrozenFeatures, train: Flags, folds: Sequence[Flags], settings: TrainSettings, multi_label: bool
 ) -> Fitted:
     """Each fold marks rows to hold out, which a head fitted on the rest of `train` then scores."""
-    windows, penalties = features.windows, PENALTIES if folds else (USUAL_PENALTY,)
+    windows, trained_on = features.windows, features.windows[train]
     views = [View(features, number, train) for number in range(len(features.extractor.outputs))]
+    usual = usual_penalty(len(set(trained_on.group)))
+    penalties = PENALTIES if folds else (usual,)
 
     def fit(rows: Flags) -> list[Floats]:
         weights = np.zeros(len(windows))
         weights[rows] = example_weights(windows[rows], settings.balance) / rows.sum()
         bonus = _few_groups_bonus(windows[rows]) if settings.balance == "groups" and not multi_label else 0
-        shares = (windows.labels + bonus - 0.5) * LOGIT_RANGE / len(views)  # the views' outputs add up to logits
-        return [view.regress(shares, weights, penalties) for view in views]
+        return [view.regress((windows.labels + bonus - 0.5) * LOGIT_RANGE, weights, penalties) for view in views]
 
-    def logits_of(wanted: Flags, head: list[Floats]) -> Floats:
-        return np.asarray(sum(view.apply(part, wanted) for view, part in zip(views, head, strict=True)))
+    def by_view(wanted: Flags, head: list[Floats]) -> Floats:
+        """As (penalty, row, class, view)."""
+        return np.stack([view.apply(part, wanted) for view, part in zip(views, head, strict=True)], axis=-1)
 
     def figures(scored: Windows, logits: Floats) -> list[Figures]:
         weights = example_weights(scored, settings.balance)
         return [measure(at_penalty, scored.labels, weights, multi_label) for at_penalty in logits]
 
-    kept, trained_on = fit(train), windows[train]
-    history = [
-        Epoch(fitted, None, penalty)
-        for fitted, penalty in zip(figures(trained_on, logits_of(train, kept)), penalties, strict=True)
-    ]
-    best, held_out = 0, None
+    best, shares, held_out = 0, np.full((1, len(views)), 1 / len(views)), None
+    validation: Sequence[Figures | None] = [None]
     if folds:
         held = Windows.join([windows[fold & windows.clean] for fold in folds])
         shown = tqdm(folds, desc="fit", unit=" folds", leave=False, disable=None)
-        logits = np.concatenate([logits_of(fold & windows.clean, fit(train & ~fold)) for fold in shown], axis=1)
-        history = [row._replace(validation=judged) for row, judged in zip(history, figures(held, logits), strict=True)]
+        apart = np.concatenate([by_view(fold & windows.clean, fit(train & ~fold)) for fold in shown], axis=1)
+        weights = example_weights(held, settings.balance)
+        shares = np.array([view_shares(at_penalty, held, weights) for at_penalty in apart])
+        logits = _blended(apart, shares)
         right = np.array([(decided(at_penalty, multi_label) == held.labels).all(axis=1) for at_penalty in logits])
-        best = surely_best(right * example_weights(held, settings.balance), held.group, PENALTIES.index(USUAL_PENALTY))
-        held_out = HeldOut(held, logits[best])
-    network = _network(features.extractor, views, [part[best] for part in kept])
-    return Fitted(network, history, best, trained_on, held_out)
+        best = surely_best(right * weights, held.group, penalties.index(usual))
+        validation, held_out = figures(held, logits), HeldOut(held, logits[best])
+    kept = fit(train)
+    history = list(map(Epoch, figures(trained_on, _blended(by_view(train, kept), shares)), validation, penalties))
+    head = [part[best] * share for part, share in zip(kept, shares[best], strict=True)]
+    return Fitted(_network(features.extractor, views, head), history, best, trained_on, held_out)
 
 
-def surely_best(merits: Floats, groups: Texts, usual: int) -> int:
-    """Of (candidate, window) merits. Among few groups the highest is mostly luck, so a gain must pass its error."""
-    gains = sum_by(numbered(groups), (merits - merits[usual]).T)
-    sure_gains = gains.sum(axis=0) - np.sqrt(len(gains)) * gains.std(axis=0)
-    return int(sure_gains.argmax()) if sure_gains.max() > 1e-9 else usual
+def _blended(by_view: Floats, shares: Floats) -> Floats:
+    return np.asarray(np.einsum("prcv,pv->prc", by_view, shares.astype(np.float32)))
 
 
 def _few_groups_bonus(windows: Windows) -> Floats:

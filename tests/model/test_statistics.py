@@ -13,7 +13,8 @@ from sklearn.preprocessing import normalize
 from model.baselines import class_by_sample_rate, guess_by_sample_rate
 from model.calibration import best_threshold, calibrate
 from model.folds import deal_groups, validation_folds
-from model.linear_head import View, surely_best
+from model.head_choices import surely_best, usual_penalty, view_shares
+from model.linear_head import View
 from model.metrics import decide, summarise
 from model.weighting import example_weights
 from tests.model.making import windows_of
@@ -95,6 +96,14 @@ def test_the_usual_penalty_gives_way_only_to_a_gain_that_many_groups_share():
     lucky, steady = np.where(groups == 0, 9, -0.1), np.full(20, 0.1)
     assert surely_best(np.array([lucky, usual, usual]), groups, usual=1) == 1
     assert surely_best(np.array([lucky, usual, steady]), groups, usual=1) == 2
+
+
+@pytest.mark.parametrize(("groups", "penalty", "share"), [(2, 3e-3, 0.5), (200, 1e-4, 0.75), (20_000, 3e-5, 1)])
+def test_more_groups_earn_a_weaker_penalty_and_more_trust_in_the_best_view(groups, penalty, share):
+    windows = windows_of([(n % 2, str(n), str(n)) for n in range(groups)])
+    logits = np.stack([windows.labels * 1.0, ~windows.labels * 1.0], axis=-1)
+    assert usual_penalty(groups) == penalty
+    assert view_shares(logits, windows, np.ones(groups)) == pytest.approx([share, 1 - share], abs=0.01)
 
 
 def test_weights_equalise_classes_then_groups_then_recordings():
