@@ -24,20 +24,19 @@ class Experiment(NamedTuple):
 
 
 def comparison(*settings: str) -> Experiment:
-    return Experiment("paper-watkins", "watkins", ("train.epochs=6", *settings))
+    """To set beside `watkins`."""
+    return Experiment("paper-watkins", "watkins", settings)
 
 
-# To spare time, most runs are shorter than their presets ask.
-SHORTENED = ("train.epochs=10",)
-SHORTENED_COARSE = ("splice.max_per_recording=2", "train.epochs=6")
+# A few long recordings would otherwise make up most of the examples.
+TWO_SPLICES = "splice.max_per_recording=2"
 EXPERIMENTS = {
     "watkins": Experiment("paper-watkins", "watkins"),
-    "coarse": Experiment("paper-coarse", "coarse", SHORTENED_COARSE),
-    "coarse-uncapped": Experiment("paper-coarse", "coarse", (*SHORTENED_COARSE, "select.over_representation=null")),
+    "coarse": Experiment("paper-coarse", "coarse", (TWO_SPLICES,)),
+    "coarse-uncapped": Experiment("paper-coarse", "coarse", (TWO_SPLICES, "select.over_representation=null")),
     "whales": Experiment("paper-whales", "whales"),
-    "all-long": Experiment("paper-all-long", "all", SHORTENED),
-    "all-short": Experiment("paper-all-short", "all", SHORTENED),
-    "control": comparison(),
+    "all-long": Experiment("paper-all-long", "all"),
+    "all-short": Experiment("paper-all-short", "all"),
     "linear": comparison("spectrogram.scales=linear"),
     "no-dropout": comparison("train.dropout=0"),
     "average-pooling": comparison("train.pooling=average"),
