@@ -17,7 +17,7 @@ from hydrobeam.garbage import rarely_collected
 
 if TYPE_CHECKING:
     from beam_pipeline.output import Output
-    from hydrobeam.catalog.types import Catalog
+    from beam_pipeline.paging import Inputs
     from hydrobeam.config.build import BuildSettings
 
 PROBLEMS_SHOWN = 20
@@ -51,7 +51,6 @@ def _check_reachable(beam_options: Sequence[str], locations: Iterable[str]) -> N
 def run(args: argparse.Namespace) -> None:
     from beam_pipeline.output import claimed
     from hydrobeam import storage
-    from hydrobeam.catalog.sources import read_catalog
     from hydrobeam.config.loading import load_config
     from hydrobeam.dataset.summary import summarise
     from hydrobeam.features.filter_bank import design
@@ -62,13 +61,7 @@ def run(args: argparse.Namespace) -> None:
     old = storage.absolute(args.earlier) if args.earlier else None
     _check_reachable(args.beam_options, [out, *([old] if old else [])])
     with claimed(out, args.overwrite) as output:
-        catalog = read_catalog(args.sources, args.audio, settings.labels, settings.group)
-        _check_reachable(args.beam_options, (r.location for r in catalog.recordings if not r.skip_reason))
-        for problem in catalog.problems[:PROBLEMS_SHOWN]:
-            log.warning("%s", problem)
-        if len(catalog.problems) > PROBLEMS_SHOWN:
-            log.warning("and %d more, which `hydrobeam catalog` lists", len(catalog.problems) - PROBLEMS_SHOWN)
-        if not _build(args, catalog, settings, output, old):
+        if not _build(args, _prepare(args, settings, output, old)):
             print("Beam's options ask for no run, so nothing was built.")
             return
         info = output.publish()
@@ -77,23 +70,34 @@ def run(args: argparse.Namespace) -> None:
     print(f"To train on it:     hydrobeam train {shlex.quote(args.out)} --out MODEL")
 
 
-def _build(
-    args: argparse.Namespace, catalog: "Catalog", settings: "BuildSettings", output: "Output", old: str | None
-) -> bool:
+def _prepare(args: argparse.Namespace, settings: "BuildSettings", output: "Output", old: str | None) -> "Inputs":
+    """The catalog and the earlier history are in memory only until this returns."""
+    from beam_pipeline.earlier import read_earlier
+    from beam_pipeline.paging import prepare
+    from hydrobeam.catalog.sources import read_catalog
+
+    catalog = read_catalog(args.sources, args.audio, settings.labels, settings.group)
+    _check_reachable(args.beam_options, (r.location for r in catalog.recordings if not r.skip_reason))
+    for problem in catalog.problems[:PROBLEMS_SHOWN]:
+        log.warning("%s", problem)
+    if len(catalog.problems) > PROBLEMS_SHOWN:
+        log.warning("and %d more, which `hydrobeam catalog` lists", len(catalog.problems) - PROBLEMS_SHOWN)
+    return prepare(catalog, read_earlier(old, output, settings), settings, output.folder)
+
+
+def _build(args: argparse.Namespace, inputs: "Inputs") -> bool:
     # Beam takes most of a second to import, so bad settings and sources are refused before this.
     from beam_pipeline import progress
-    from beam_pipeline.earlier import read_earlier
     from beam_pipeline.graph import add_build
-    from beam_pipeline.job import prepare
     from beam_pipeline.publishing import REFUSAL_FILE
     from beam_pipeline.runners import make_pipeline, run_pipeline, runs_here
     from hydrobeam import storage
 
-    earlier = read_earlier(old, output, settings)
     pipeline = make_pipeline(args.beam_options, args.workers or usable_cores())
     with progress.shown() if runs_here(pipeline.options) else nullcontext():
-        add_build(pipeline, catalog.recordings, earlier, *prepare(catalog, earlier.history, settings, output.folder))
+        progress.start("scan", inputs.bytes_to_scan)
+        add_build(pipeline, inputs)
         ran = run_pipeline(pipeline)
-    if storage.exists(refusal := storage.join(output.folder, REFUSAL_FILE)):
+    if storage.exists(refusal := storage.join(inputs.job.folder, REFUSAL_FILE)):
         raise InputError(storage.read_bytes(refusal).decode())
     return ran

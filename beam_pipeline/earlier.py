@@ -11,7 +11,7 @@ from hydrobeam import storage
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.dataset.history import History, read_history
 from hydrobeam.dataset.info import ShardInfo, read_info
-from hydrobeam.scan.cache import read_cache
+from hydrobeam.scan.cache import Stored, index_cache
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ class Reusable(NamedTuple):
 @dataclass(frozen=True)
 class Earlier:
     history: History = field(default_factory=History)
-    surveys: dict[str, bytes] = field(default_factory=dict)  # by cache key
+    surveys: dict[str, Stored] = field(default_factory=dict)  # by cache key
     shards: dict[str, Reusable] = field(default_factory=dict)  # by recipe
 
 
@@ -41,7 +41,7 @@ def read_earlier(named: str | None, output: Output, settings: BuildSettings) -> 
         earlier.shards.update(_by_recipe(attempt, read_receipts(attempt), doomed=True))
         # A stored survey of a known recording means that it is unchanged, which an attempt's survey cannot promise.
         if not earlier.history.recordings:
-            earlier.surveys.update(read_cache(attempt))
+            earlier.surveys.update(index_cache(attempt))
     if output.unfinished:
         log.info("Carrying on from an unfinished build in %s.", output.work)
     return earlier
@@ -59,4 +59,4 @@ def _read_dataset(dataset: str, settings: BuildSettings, named: bool, doomed: bo
     else:
         log.warning("The split settings differ from those of %s, so its test data may now be trained on.", dataset)
         history = History(links=read_history(dataset).links)
-    return Earlier(history, read_cache(dataset), _by_recipe(dataset, info.shards, doomed))
+    return Earlier(history, dict(index_cache(dataset)), _by_recipe(dataset, info.shards, doomed))

@@ -1,29 +1,24 @@
-"""The whole build. Only metadata travels between steps: audio and spectrograms never enter a shuffle."""
-
-from collections.abc import Sequence
+"""The whole build. Only metadata travels between steps, and a step holds about a page of the catalog at a time."""
 
 import apache_beam as beam
 
-from beam_pipeline.earlier import Earlier
-from beam_pipeline.job import Job, Remarks
 from beam_pipeline.linking import link_copies
-from beam_pipeline.planning import account, plan_build, select_runs
+from beam_pipeline.paging import Inputs
+from beam_pipeline.planning import plan_build, select_runs
 from beam_pipeline.publishing import describe
-from beam_pipeline.remembering import remember
+from beam_pipeline.remembering import remember_splits, remember_surveys
 from beam_pipeline.rendering import render
 from beam_pipeline.scanning import deduplicate, scan
-from hydrobeam.catalog.types import Recording
 
 
-def add_build(
-    pipeline: beam.Pipeline, recordings: Sequence[Recording], earlier: Earlier, job: Job, remarks: Remarks
-) -> None:
-    scanned = pipeline | "Scan" >> scan(recordings, earlier, job)
+def add_build(pipeline: beam.Pipeline, inputs: Inputs) -> None:
+    job = inputs.job
+    scanned = pipeline | "Scan" >> scan(inputs.pages, job)
+    _ = scanned | "Remember surveys" >> remember_surveys(job)
     distinct = scanned | "Deduplicate" >> deduplicate(job)
-    surveys, regrouping = distinct | "Link near-duplicates" >> link_copies(earlier.history, job)
-    plan, work = surveys | "Split and balance" >> plan_build(regrouping, job)
-    runs = work | "Select" >> select_runs(plan, job)
-    shards = runs | "Render and write" >> render(plan, earlier.shards, job)
-    ledger = (surveys, runs) | "Account" >> account(plan, job)
-    _ = (scanned, surveys, regrouping, plan) | "Remember" >> remember(earlier.history, job)
-    _ = (shards, ledger) | "Describe" >> describe(plan, job, remarks)
+    pages, regrouping = distinct | "Link near-duplicates" >> link_copies(inputs.history, job)
+    plan, allotments, groups = pages | "Split and balance" >> plan_build(regrouping, job)
+    selections = (pages, allotments) | "Select" >> select_runs(plan, job)
+    _ = selections | "Remember splits" >> remember_splits(regrouping, inputs.history, job)
+    shards = selections | "Render and write" >> render(plan, inputs.reusable, job)
+    _ = (selections, groups, shards) | "Describe" >> describe(plan, job, inputs.remarks)

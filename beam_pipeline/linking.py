@@ -1,104 +1,129 @@
-"""Keep near-duplicate recordings in one group."""
+"""Keep near-duplicate recordings in one group, and audio that an earlier build split in its split."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import apache_beam as beam
 
-from beam_pipeline.composite import composite
+from beam_pipeline.batches import Batch, addressing, deliver, deliver_together
+from beam_pipeline.composite import composite, once
 from beam_pipeline.job import Job
-from hydrobeam import draws
+from beam_pipeline.stash import Stashed
 from hydrobeam.audio import open_audio
 from hydrobeam.dataset.history import History
-from hydrobeam.features.arrays import Spectrum
-from hydrobeam.planning.candidates import bucket_postings, shared_keys
+from hydrobeam.planning.candidates import Pairs, likeliest, postings_by_bucket, votes_by_page
 from hydrobeam.planning.regrouping import Claim, Link, Member, Regrouping, claims, regroup
-from hydrobeam.scan.likeness import MIN_AGREEMENT, MIN_SHARED_LANDMARKS, agreement, excerpt_rate, excerpt_spectrum
+from hydrobeam.scan.likeness import MIN_AGREEMENT, Fingerprint, agreement, excerpt_rate, fingerprint
 from hydrobeam.scan.survey import Survey
 
-CANDIDATES_PER_RECORDING = 3
-SKETCHES_PER_BATCH = 4096
+PAIRS_PER_TASK = 32
 
 
 class Excerpt(NamedTuple):
     member: Member
+    number: int
     location: str
     channel: int
     first_frame: int
-    cached: bool
+    known_copies: tuple[str, ...] | None  # if it is as an earlier build found it
 
 
-def _owner(survey: Survey) -> int:
-    return draws.draw(0, survey.recording.name) >> 1
+@addressing
+def _postings(surveys: Batch[Survey], job: Job) -> Iterator[tuple[int, Pairs]]:
+    return postings_by_bucket([(survey.number, survey.sketch) for survey in surveys if survey.splices], job.buckets)
 
 
-def _sketches(survey: Survey) -> list[tuple[int, bytes]]:
-    return [(_owner(survey), survey.sketch)] if survey.splices else []
+@addressing
+def _votes(postings: Batch[Pairs], job: Job) -> Iterator[tuple[int, Pairs]]:
+    return votes_by_page(postings, job.page_starts)
 
 
-def _excerpts(survey: Survey) -> list[tuple[int, Excerpt]]:
-    excerpt = Excerpt(Member.of(survey), survey.recording.location, survey.channel, survey.first_frame, survey.cached)
-    return [(_owner(survey), excerpt)] if survey.splices else []
+@addressing
+def _excerpts(surveys: Batch[Survey], job: Job) -> Iterator[tuple[int, Excerpt]]:
+    for survey in surveys:
+        if survey.splices:
+            place = survey.recording.location, survey.channel, survey.first_frame
+            known_copies = survey.past.copies if survey.cached else None
+            yield job.page_of(survey.number), Excerpt(Member.of(survey), survey.number, *place, known_copies)
 
 
-def _propose(joined: Any) -> Iterator[tuple[int, Excerpt]]:
-    (excerpt,), votes = joined
-    likeliest = sorted(sum(votes, Counter[int]()).items(), key=lambda vote: (-vote[1], vote[0]))
-    for other, shared in likeliest[:CANDIDATES_PER_RECORDING]:
-        if shared >= MIN_SHARED_LANDMARKS:
-            yield other, excerpt
+@addressing
+def _propose(page: tuple[int, Batch[Excerpt], Batch[Pairs]], job: Job) -> Iterator[tuple[int, tuple[Excerpt, int]]]:
+    _, excerpts, votes = page
+    by_number = {excerpt.number: excerpt for excerpt in excerpts}
+    return ((job.page_of(other), (by_number[one], other)) for one, other in likeliest(votes))
 
 
-def _verify(joined: Any, known_links: frozenset[tuple[str, str]], rate: int) -> Iterator[Link]:
-    @lru_cache(maxsize=2)
-    def spectrum(excerpt: Excerpt) -> Spectrum:
+@addressing
+def _pair(page: tuple[int, Batch[Excerpt], Batch[tuple[Excerpt, int]]]) -> Iterator[tuple[str, list[Excerpt]]]:
+    number, excerpts, proposed = page
+    by_number = {excerpt.number: excerpt for excerpt in excerpts}
+    pairs = sorted(sorted([one, by_number[other]]) for one, other in proposed)
+    # Cuts of one tape are most of the candidates, and they are together already.
+    apart = [[a, b] for a, b in pairs if not (a.member.groups == b.member.groups and a.member.free and b.member.free)]
+    return ((f"{number}.{index // PAIRS_PER_TASK}", pair) for index, pair in enumerate(apart))
+
+
+def _verify(pairs: Batch[list[Excerpt]], rate: int) -> Iterator[Link]:
+    @lru_cache(maxsize=8)
+    def heard(excerpt: Excerpt) -> Fingerprint:
         with open_audio(excerpt.location) as reader:
-            return excerpt_spectrum(reader, excerpt.channel, excerpt.first_frame, rate)
+            return fingerprint(reader, excerpt.channel, excerpt.first_frame, rate)
 
-    (excerpt,), proposed = joined
-    for candidate in proposed:
-        one, other = sorted([excerpt, candidate])
-        if one.member.groups == other.member.groups and one.member.free and other.member.free:
-            continue  # they are together already, and cuts of one tape are most of the candidates
-        if one.cached and other.cached:
-            same = (one.member.name, other.member.name) in known_links
+    for one, other in pairs:
+        if one.known_copies is not None and other.known_copies is not None:
+            same = other.member.name in one.known_copies
         else:
-            same = agreement(spectrum(one), spectrum(other)) >= MIN_AGREEMENT
+            same = agreement(heard(one), heard(other)) >= MIN_AGREEMENT
         if same:
             yield one.member, other.member
 
 
 @composite
-def _find_links(surveys: beam.PCollection, history: History, job: Job) -> beam.PCollection:
-    excerpts = surveys | beam.FlatMap(_excerpts)
-    votes = (
-        surveys
-        | beam.FlatMap(_sketches)
-        | beam.BatchElements(SKETCHES_PER_BATCH, SKETCHES_PER_BATCH)
-        | beam.FlatMap(bucket_postings)
-        | beam.GroupByKey()
-        | beam.Values()
-        | beam.FlatMap(shared_keys)
-    )
-    proposed = (excerpts, votes) | "Count" >> beam.CoGroupByKey() | "Votes" >> beam.Values() | beam.FlatMap(_propose)
-    pairs = (excerpts, proposed) | "Pair" >> beam.CoGroupByKey() | "Pairs" >> beam.Values()
-    return pairs | beam.FlatMap(_verify, frozenset(history.links), excerpt_rate(job.settings))
+def _find_links(surveys: beam.PCollection, job: Job) -> beam.PCollection:
+    excerpts = surveys | beam.FlatMap(_excerpts, job)
+    postings = surveys | beam.FlatMap(_postings, job) | "By key" >> deliver() | "Postings" >> beam.Values()
+    votes = postings | beam.FlatMap(_votes, job)
+    proposed = (excerpts, votes) | "To the first" >> deliver_together() | beam.FlatMap(_propose, job)
+    pairs = (excerpts, proposed) | "To the second" >> deliver_together() | beam.FlatMap(_pair)
+    return pairs | deliver() | beam.Values() | beam.FlatMap(_verify, excerpt_rate(job.settings))
 
 
-def _regroup(history: History, links: Iterable[Link], moved: Iterable[Claim], job: Job) -> Regrouping:
-    return regroup(links, moved, history.groups, join=job.settings.split.by != "example")
+@addressing
+def _by_audio(surveys: Batch[Survey], job: Job) -> Iterator[tuple[int, tuple[str, Member]]]:
+    for survey in surveys:
+        # Of an annotated recording only some spans were read, so the probe has to stand for it.
+        audio = survey.content_hash or survey.probe_hash
+        yield job.bucket_of(audio or survey.recording.name), (audio, Member.of(survey))
 
 
-def _apply(survey: Survey, regrouping: Regrouping) -> Survey:
-    return regrouping.apply(survey)
+def _claims(bucket: tuple[int, Batch[tuple[str, Member]]], history: Mapping[int, Stashed[History]]) -> list[Claim]:
+    number, members = bucket
+    splits = history[number].fetch().audio
+    return [claim for audio, member in members for claim in claims(member, splits.get(audio))]
+
+
+def _regroup(job: Job, links: Iterable[Link], moved: Iterable[Claim]) -> Regrouping:
+    return regroup(list(links), list(moved), join=job.settings.split.by != "example")
+
+
+@addressing
+def _to_pages(surveys: Batch[Survey], regrouping: Regrouping, job: Job) -> Iterator[tuple[int, Survey]]:
+    for survey in map(regrouping.apply, surveys):
+        yield job.page_of(survey.number), replace(survey, sketch=b"") if survey.sketch else survey
 
 
 @composite
-def link_copies(surveys: beam.PCollection, history: History, job: Job) -> tuple[beam.PCollection, beam.PCollection]:
-    """The surveys with their final groups, and the one Regrouping that made them so."""
-    links = beam.pvalue.AsIter(surveys | _find_links(history, job)) if job.settings.split.link_copies else []
-    moved = beam.pvalue.AsIter(surveys | beam.FlatMap(claims, history)) if history.audio else []
-    regrouping = surveys.pipeline | beam.Create([history]) | beam.Map(_regroup, links, moved, job)
-    return surveys | beam.Map(_apply, beam.pvalue.AsSingleton(regrouping)), regrouping
+def link_copies(
+    surveys: beam.PCollection, history: Mapping[int, Stashed[History]], job: Job
+) -> tuple[beam.PCollection, beam.PCollection]:
+    """Each page with its surveys in their final groups, and the one Regrouping that made them so."""
+    links = beam.pvalue.AsIter(surveys | "Find" >> _find_links(job)) if job.settings.split.link_copies else []
+    moved = []
+    if history:
+        by_audio = surveys | beam.FlatMap(_by_audio, job) | "By audio" >> deliver()
+        moved = beam.pvalue.AsIter(by_audio | beam.FlatMap(_claims, history))
+    regrouping = surveys.pipeline | "Regroup" >> once(_regroup, job, links, moved)
+    return surveys | beam.FlatMap(_to_pages, beam.pvalue.AsSingleton(regrouping), job) | deliver(), regrouping

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 
 from pydantic import BaseModel
 
-from beam_pipeline import receipts
+from beam_pipeline import receipts, stash
 from beam_pipeline.locking import LOCK, locked
 from hydrobeam import storage
 from hydrobeam.dataset.info import INFO_FILE, DatasetInfo, read_info
@@ -69,8 +69,8 @@ class Output:
         self._check_replaceable(overwrite)
         self.replaces = self._stamp()
         self.unfinished = [storage.join(self.work, n) for n in sorted(_names(self.work)) if _ATTEMPT.fullmatch(n)]
-        storage.make_folder(self.folder)
-        storage.make_folder(self.folder + receipts.SUFFIX)
+        for suffix in ("", receipts.SUFFIX, stash.SUFFIX):
+            storage.make_folder(self.folder + suffix)
 
     def _stamp(self) -> str:
         return storage.stamp(storage.join(self.out, INFO_FILE))
@@ -143,10 +143,11 @@ class Output:
 
     def abandon(self) -> None:
         """Keep the attempt only if it has finished a shard."""
+        name = posixpath.basename(self.folder)
+        self._discard({name + stash.SUFFIX})
         if finished := receipts.list_receipts(self.folder):
             log.info("Finished shards (%d) are kept in %s, for the next run.", len(finished), self.work)
         else:
-            name = posixpath.basename(self.folder)
             self._discard({name, name + receipts.SUFFIX})
 
     def _discard(self, names: set[str]) -> None:

@@ -1,111 +1,100 @@
-"""Plan on metadata. Only each group's counts meet in one place; splices stay spread over the workers."""
+"""Plan on metadata. Splices stay on their pages, groups meet in panels, and only a few figures meet in one place."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 
 import apache_beam as beam
+from apache_beam.pvalue import AsDict, AsIter, AsSingleton
 
 from beam_pipeline import progress
-from beam_pipeline.composite import composite
+from beam_pipeline.batches import Batch, addressing, deliver, deliver_together
+from beam_pipeline.composite import composite, once
 from beam_pipeline.job import Job
-from hydrobeam.dataset.ledger import LedgerRow
-from hydrobeam.features.track import MIX
-from hydrobeam.planning.fate import Use, ledger_row
-from hydrobeam.planning.plan import Allotment, Labels, Plan, make_plan
+from hydrobeam.catalog.types import Split
+from hydrobeam.planning.balance import Sizes
+from hydrobeam.planning.census import Census, LabelCounts, count_labels, take_census
+from hydrobeam.planning.panel import Allotment, Panel
+from hydrobeam.planning.plan import Plan, make_plan, share_caps
 from hydrobeam.planning.regrouping import Regrouping
-from hydrobeam.planning.selection import Cut, Run, Source, pack, select
-from hydrobeam.planning.sharding import ShardId
+from hydrobeam.planning.selection import Selection, select
+from hydrobeam.planning.tally import Tally, tally
 from hydrobeam.scan.survey import Survey
-from hydrobeam.splicing.stretches import Unit
-
-Tally = tuple[Unit, Counter[Labels]]
 
 
-def _candidates(survey: Survey) -> Iterator[tuple[str, tuple[Unit, Run]]]:
-    cuts = defaultdict(list)
-    for splice in survey.splices:
-        cuts[splice.unit, splice.channel or MIX].append(Cut(splice.span, splice.labels))
-    for (unit, channel), own in cuts.items():
-        recording, content = survey.recording, survey.content_hash or survey.stamp
-        source = Source(recording.name, channel, recording.location, survey.stamp, content, survey.peaks[channel])
-        yield ascii(unit), (unit, Run(source, unit.group, own))
+def _census(job: Job, pages: Iterable[LabelCounts]) -> Census:
+    return take_census(pages, job.settings)
 
 
-class _CountLabels(beam.CombineFn):  # type: ignore[misc]
-    def create_accumulator(self) -> dict[Unit, Counter[Labels]]:
-        return defaultdict(Counter)
-
-    def add_input(self, tallies: dict[Unit, Counter[Labels]], candidate: tuple[str, tuple[Unit, Run]]) -> Any:
-        _, (unit, run) = candidate
-        tallies[unit].update(cut.labels for cut in run.cuts)
-        return tallies
-
-    def merge_accumulators(self, accumulators: Iterable[dict[Unit, Counter[Labels]]]) -> Any:
-        merged = self.create_accumulator()
-        for tallies in accumulators:
-            for unit, counts in tallies.items():
-                merged[unit].update(counts)
-        return merged
-
-    def extract_output(self, tallies: dict[Unit, Counter[Labels]]) -> list[Tally]:
-        return list(tallies.items())
+@addressing
+def _by_group(page: tuple[int, Batch[Survey]], census: Census, job: Job) -> Iterator[tuple[int, Tally]]:
+    return ((job.bucket_of(counted.unit.group), counted) for counted in tally(*page, census))
 
 
-def _decide(tallies: list[Tally], regrouping: Regrouping, job: Job) -> Iterator[Any]:
-    plan, allotments = make_plan(tallies, regrouping.pinned, job.settings)
-    if regrouping.refusal:
-        plan, allotments = (
-            Plan(plan.available, plan.classes, refusal=regrouping.refusal),
-            dict.fromkeys(allotments, Allotment()),
-        )
+@addressing
+def _by_panel(tallies: Batch[Tally], census: Census) -> Iterator[tuple[int, Tally]]:
+    classes: dict[str, set[str]] = defaultdict(set)
+    for counted in tallies:
+        classes[counted.unit.group].update(counted.labels)
+    panels = {group: census.panel_of(group, held) for group, held in classes.items()}
+    return ((panels[counted.unit.group], counted) for counted in tallies)
+
+
+def _panel(sent: tuple[int, Batch[Tally]], job: Job) -> Panel:
+    return Panel.of(*sent, job.settings)
+
+
+def _training_sizes(panel: Panel) -> tuple[int, dict[str, Sizes]]:
+    return panel.number, panel.training_sizes()
+
+
+def _caps(job: Job, sizes: Mapping[int, dict[str, Sizes]]) -> dict[int, dict[str, int]]:
+    return share_caps(sizes, job.settings)
+
+
+def _capped(panel: Panel, caps: Mapping[int, dict[str, int]]) -> Panel:
+    return panel.capped(caps[panel.number])
+
+
+@composite
+def _cap(panels: beam.PCollection, job: Job) -> beam.PCollection:
+    caps = panels.pipeline | "Share" >> once(_caps, job, AsDict(panels | beam.Map(_training_sizes)))
+    return panels | beam.Map(_capped, AsSingleton(caps))
+
+
+def _totals(panel: Panel) -> tuple[int, dict[Split, dict[str, int]]]:
+    return panel.number, panel.totals()
+
+
+def _plan(job: Job, census: Census, totals: Mapping[int, dict[Split, dict[str, int]]], regrouping: Regrouping) -> Plan:
+    plan = Plan(census, {}, {}, regrouping.refusal) if regrouping.refusal else make_plan(census, totals, job.settings)
     progress.start("render", sum(sharding.examples for sharding in plan.sharding.values()))
-    yield plan
-    for unit, allotment in allotments.items():
-        yield beam.pvalue.TaggedOutput("allotments", (ascii(unit), allotment))
+    return plan
+
+
+@addressing
+def _allot(panel: Panel, plan: Plan, job: Job) -> Iterable[tuple[int, Allotment]]:
+    return () if plan.refusal else panel.allot(plan.first_positions[panel.number], job.settings)
 
 
 @composite
-def plan_build(
-    surveys: beam.PCollection, regrouping: beam.PCollection, job: Job
-) -> tuple[beam.PCollection, beam.PCollection]:
-    """The plan, and each unit's candidate splices beside its allotment."""
-    candidates = surveys | beam.FlatMap(_candidates)
-    decided = (
-        candidates
-        | beam.CombineGlobally(_CountLabels())
-        | beam.FlatMap(_decide, beam.pvalue.AsSingleton(regrouping), job).with_outputs("allotments", main="plan")
-    )
-    return decided.plan, (decided.allotments, candidates) | beam.CoGroupByKey()
+def plan_build(pages: beam.PCollection, regrouping: beam.PCollection, job: Job) -> tuple[beam.PCollection, ...]:
+    """The plan, the allotments for each page, and each panel's groups by split."""
+    counts = pages | "Surveys" >> beam.Values() | beam.Map(count_labels)
+    census = AsSingleton(pages.pipeline | "Census" >> once(_census, job, AsIter(counts)))
+    tallies = pages | beam.FlatMap(_by_group, census, job) | "By group" >> deliver() | "Tallies" >> beam.Values()
+    panels = tallies | beam.FlatMap(_by_panel, census) | "By panel" >> deliver() | beam.Map(_panel, job)
+    split, cap = "Split" >> beam.Map(Panel.split, census, job.settings), "Cap" >> _cap(job)
+    panels = panels | split | cap if job.settings.order == "split-first" else panels | cap | split
+    totals = panels | beam.Map(_totals)
+    plan = pages.pipeline | "Plan" >> once(_plan, job, census, AsDict(totals), AsSingleton(regrouping))
+    return plan, panels | beam.FlatMap(_allot, AsSingleton(plan), job), panels | beam.Map(Panel.groups)
 
 
-def _select(joined: Any, plan: Plan, job: Job) -> Iterator[tuple[ShardId, Run]]:
-    (allotment,), candidates = joined
-    runs = [run for _, run in candidates]
-    for split, picks in select(runs, allotment, plan, job.settings).items():
-        yield from pack(runs[0].group, picks, split, allotment.first_position[split], plan, job.settings)
-
-
-@composite
-def select_runs(work: beam.PCollection, plan: beam.PCollection, job: Job) -> beam.PCollection:
-    return work | beam.Values() | beam.FlatMap(_select, beam.pvalue.AsSingleton(plan), job)
-
-
-def _use(shard: ShardId, run: Run) -> tuple[str, Use]:
-    return ascii(run.source.name), Use(shard.split, run.examples, [cut.span for cut in run.cuts])
-
-
-def _by_name(survey: Survey) -> tuple[str, Survey]:
-    return ascii(survey.recording.name), survey
-
-
-def _row(joined: Any, plan: Plan, job: Job) -> LedgerRow:
-    (survey,), uses = joined
-    return ledger_row(survey, uses, plan, job.settings)
+def _select(page: tuple[int, Batch[Survey], Batch[Allotment]], plan: Plan, job: Job) -> Selection:
+    number, surveys, allotments = page
+    return select(number, sorted(surveys, key=lambda survey: survey.number), allotments, plan, job.settings)
 
 
 @composite
-def account(inputs: tuple[beam.PCollection, beam.PCollection], plan: beam.PCollection, job: Job) -> beam.PCollection:
-    surveys, runs = inputs
-    joined = (surveys | beam.Map(_by_name), runs | beam.MapTuple(_use)) | beam.CoGroupByKey()
-    return joined | beam.Values() | beam.Map(_row, beam.pvalue.AsSingleton(plan), job)
+def select_runs(sent: tuple[beam.PCollection, ...], plan: beam.PCollection, job: Job) -> beam.PCollection:
+    return sent | deliver_together() | beam.Map(_select, AsSingleton(plan), job)

@@ -2,69 +2,94 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import apache_beam as beam
+from apache_beam.pvalue import AsIter, AsSingleton
 
-from beam_pipeline.composite import composite
+from beam_pipeline.composite import composite, once
 from beam_pipeline.job import Job, Remarks
+from beam_pipeline.stash import Stashed, stash
 from hydrobeam import storage
-from hydrobeam.catalog.types import SPLITS
+from hydrobeam.catalog.types import SPLITS, Split
 from hydrobeam.dataset.card import card_files
 from hydrobeam.dataset.info import INFO_FILE, DatasetInfo, ShardInfo
-from hydrobeam.dataset.ledger import LedgerRow, write_ledger
+from hydrobeam.dataset.ledger import LEDGER_FILE, LedgerRow, Totals, add_totals, total_up
 from hydrobeam.dataset.tfds_files import tfds_files
+from hydrobeam.planning.fate import ledger_rows
 from hydrobeam.planning.notes import result_notes, skip_counts
 from hydrobeam.planning.plan import Plan
+from hydrobeam.planning.selection import Selection
+from hydrobeam.spreadsheet import csv_line
 
 # How a worker tells the driver that the input was at fault: runners do not carry exceptions back intact.
 REFUSAL_FILE = "refusal.txt"
 REASONS_SHOWN = 10
 
 
+class LedgerPage(NamedTuple):
+    number: int
+    lines: Stashed[bytes]
+    totals: Stashed[Totals]
+
+
+def _account(selection: Selection, plan: Plan, job: Job) -> LedgerPage:
+    rows = ledger_rows(selection, plan.census, job.settings)
+    lines = b"".join(map(csv_line, rows))
+    return LedgerPage(selection.page, stash(job.folder, lines), stash(job.folder, total_up(rows)))
+
+
 def _by_name(counts: Iterable[dict[int, int]], classes: Sequence[str]) -> dict[str, int]:
     return {classes[number]: count for number, count in sorted(sum(map(Counter, counts), Counter[int]()).items())}
 
 
-def _refusal(plan: Plan, rows: Sequence[LedgerRow]) -> str:
-    if plan.refusal:
-        return plan.refusal
-    reasons = [f"\n  {row.path}: {row.reason}" for row in rows[:REASONS_SHOWN]]
-    return f"nothing to build: no recording gave an example (skipped: {skip_counts(rows)})" + "".join(reasons)
+def _nothing_to_build(totals: Totals) -> str:
+    reasons = [f"\n  {row.path}: {row.reason}" for row in totals.first_skipped[:REASONS_SHOWN]]
+    return f"nothing to build: no recording gave an example (skipped: {skip_counts(totals)})" + "".join(reasons)
 
 
 def _write_files(
-    plan: Plan, written: Iterable[ShardInfo], ledger: Iterable[LedgerRow], job: Job, remarks: Remarks
+    job: Job,
+    plan: Plan,
+    ledger: Iterable[LedgerPage],
+    groups: Iterable[dict[Split, set[str]]],
+    written: Iterable[ShardInfo],
+    remarks: Remarks,
 ) -> None:
-    rows = sorted(ledger)
+    pages, classes = sorted(ledger), plan.census.classes
+    totals = add_totals(page.totals.fetch() for page in pages)
     shards = sorted(written, key=lambda shard: (SPLITS.index(shard.split), shard.file))
     if not shards:
-        storage.write_bytes(storage.join(job.folder, REFUSAL_FILE), _refusal(plan, rows).encode())
+        refusal = plan.refusal or _nothing_to_build(totals)
+        storage.write_bytes(storage.join(job.folder, REFUSAL_FILE), refusal.encode())
         return
-    used = sum(row.status == "used" for row in rows)
     by_split = {split: [shard for shard in shards if shard.split == split] for split in plan.sharding}
     info = DatasetInfo(
         config=job.settings,
-        classes=plan.classes,
-        available_splices=plan.available,
-        examples={split: _by_name((s.by_class for s in own), plan.classes) for split, own in by_split.items()},
-        clean_examples={
-            split: _by_name((s.clean_by_class for s in own), plan.classes) for split, own in by_split.items()
-        },
-        groups=plan.groups,
-        recordings={"found": len(rows), "used": used, "skipped": len(rows) - used},
+        classes=classes,
+        available_splices=plan.census.available,
+        examples={split: _by_name((s.by_class for s in own), classes) for split, own in by_split.items()},
+        clean_examples={split: _by_name((s.clean_by_class for s in own), classes) for split, own in by_split.items()},
+        groups={split: sorted(group for panel in groups for group in panel[split]) for split in by_split},
+        recordings={"found": totals.found, "used": totals.used, "skipped": totals.skipped.total()},
         notes=remarks.notes,
         problems=remarks.problems,
         shards=shards,
     )
-    info.notes += result_notes(info, rows)
-    write_ledger(job.folder, rows)
-    for name, text in {**tfds_files(info), **card_files(info, rows), INFO_FILE: info.model_dump_json(indent=2)}.items():
+    info.notes += result_notes(info, totals)
+    with storage.open_write(storage.join(job.folder, LEDGER_FILE)) as file:
+        file.write(csv_line(LedgerRow._fields))
+        file.writelines(page.lines.fetch() for page in pages)
+    files = {**tfds_files(info), **card_files(info, totals), INFO_FILE: info.model_dump_json(indent=2)}
+    for name, text in files.items():
         storage.write_bytes(storage.join(job.folder, name), text.encode())
 
 
 @composite
 def describe(
-    inputs: tuple[beam.PCollection, beam.PCollection], plan: beam.PCollection, job: Job, remarks: Remarks
+    inputs: tuple[beam.PCollection, ...], plan: beam.PCollection, job: Job, remarks: Remarks
 ) -> beam.PCollection:
-    shards, ledger = map(beam.pvalue.AsIter, inputs)
-    return plan | beam.Map(_write_files, shards, ledger, job, remarks)
+    selections, groups, shards = inputs
+    ledger = selections | beam.Map(_account, AsSingleton(plan), job)
+    gathered = AsSingleton(plan), AsIter(ledger), AsIter(groups), AsIter(shards)
+    return plan.pipeline | "Write" >> once(_write_files, job, *gathered, remarks)

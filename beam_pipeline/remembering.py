@@ -1,70 +1,78 @@
 """Store what the next build of this collection needs: the surveys, and everything's split."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
 
 import apache_beam as beam
+from apache_beam.pvalue import AsIter, AsSingleton
 
-from beam_pipeline.composite import composite
+from beam_pipeline.batches import Batch, addressing, deliver
+from beam_pipeline.composite import composite, once
 from beam_pipeline.job import Job
+from beam_pipeline.stash import Stashed, stash
 from hydrobeam import storage
-from hydrobeam.catalog.types import SPLITS, Split
-from hydrobeam.dataset.history import HISTORY_FILE, History
-from hydrobeam.planning.plan import Plan
+from hydrobeam.dataset.history import History, write_history
+from hydrobeam.planning.decisions import Decision, decisions, updated
 from hydrobeam.planning.regrouping import Regrouping
-from hydrobeam.scan.cache import cache_key, cache_line, write_cache
+from hydrobeam.planning.selection import Selection
+from hydrobeam.scan.cache import CACHE_FILE, cache_key, cache_line
 from hydrobeam.scan.survey import Survey
-from hydrobeam.splicing.stretches import Block, blocks_among
 
 
-class Placed(NamedTuple):
-    name: str
-    hashes: tuple[str, str]  # of a probe, and of the content if all was read
-    split: Split | None  # if it has just one
-    blocks: list[Block]
+@addressing
+def _cache_lines(surveys: Batch[Survey], job: Job) -> Iterator[tuple[int, tuple[int, bytes]]]:
+    for survey in surveys:
+        if survey.stamp:
+            key = cache_key(survey.recording, survey.stamp, job.settings, survey.past.blocks is not None)
+            yield job.page_of(survey.number), (survey.number, cache_line(key, survey))
 
 
-def _cache_lines(survey: Survey, job: Job) -> list[bytes]:
-    if not survey.stamp:
-        return []
-    key = cache_key(survey.recording, survey.stamp, job.settings, job.time_blocks(survey.recording) is not None)
-    return [cache_line(key, survey)]
+def _stash_lines(page: tuple[int, Batch[tuple[int, bytes]]], job: Job) -> tuple[int, Stashed[bytes]]:
+    number, lines = page
+    return number, stash(job.folder, b"".join(line for _, line in sorted(lines)))
 
 
-def _placed(survey: Survey, plan: Plan) -> list[Placed]:
-    units = {splice.unit for splice in survey.splices}
-    splits, blocks = {plan.split_of.get(unit) for unit in units}, blocks_among(unit.group for unit in units)
-    hashes = survey.probe_hash, survey.content_hash
-    return [Placed(survey.recording.name, hashes, splits.pop() if len(splits) == 1 else None, blocks)] if units else []
-
-
-def _write(
-    plan: Plan, regrouping: Regrouping, placed: Iterable[Placed], lines: Iterable[bytes], earlier: History, job: Job
-) -> None:
-    write_cache(job.folder, lines)
-    # Where a split column puts a group in several splits, the most held-out one is remembered.
-    held_out_last = sorted(plan.split_of.items(), key=lambda item: SPLITS.index(item[1]))
-    groups = {unit.group: split for unit, split in held_out_last}
-    groups |= {old: groups[new] for old, new in regrouping.group_of.items() if new in groups}
-    recordings = sorted(placed, key=lambda recording: recording.name)
-    audio = {key: split for _, hashes, split, _ in recordings for key in hashes if key and split}
-    blocks = dict(earlier.blocks)
-    for name, (probe, _), _, own in recordings:
-        if own:
-            blocks[name] = blocks[probe] = sorted({*own, *job.known_blocks.get(name, ())})
-    history = History(
-        groups=dict(sorted((earlier.groups | groups).items())),
-        audio=dict(sorted((earlier.audio | audio).items())),
-        blocks=dict(sorted(blocks.items())),
-        recordings=[recording.name for recording in recordings],
-        links=regrouping.links,
-    )
-    storage.write_bytes(storage.join(job.folder, HISTORY_FILE), history.model_dump_json().encode())
+def _write_cache(job: Job, pages: Iterable[tuple[int, Stashed[bytes]]]) -> None:
+    with storage.open_write(storage.join(job.folder, CACHE_FILE)) as file:
+        file.writelines(lines.fetch() for _, lines in sorted(pages))
 
 
 @composite
-def remember(inputs: tuple[beam.PCollection, ...], earlier: History, job: Job) -> beam.PCollection:
-    scanned, surveys, regrouping, plan = inputs
-    lines = beam.pvalue.AsIter(scanned | beam.FlatMap(_cache_lines, job))
-    placed = beam.pvalue.AsIter(surveys | beam.FlatMap(_placed, beam.pvalue.AsSingleton(plan)))
-    return plan | beam.Map(_write, beam.pvalue.AsSingleton(regrouping), placed, lines, earlier, job)
+def remember_surveys(surveys: beam.PCollection, job: Job) -> beam.PCollection:
+    pages = surveys | beam.FlatMap(_cache_lines, job) | deliver() | beam.Map(_stash_lines, job)
+    return surveys.pipeline | "Write" >> once(_write_cache, job, AsIter(pages))
+
+
+@addressing
+def _by_key(selection: Selection, regrouping: Regrouping, job: Job) -> Iterator[tuple[int, Decision]]:
+    return ((job.bucket_of(decision.key), decision) for decision in decisions(selection, regrouping))
+
+
+def _update(
+    bucket: tuple[int, Batch[Decision]], earlier: Mapping[int, Stashed[History]], job: Job
+) -> tuple[int, Stashed[History]]:
+    number, decided = bucket
+    return number, stash(job.folder, updated(earlier[number].fetch() if earlier else History(), decided))
+
+
+def _write_history(
+    job: Job,
+    regrouping: Regrouping,
+    changed: Iterable[tuple[int, Stashed[History]]],
+    earlier: Mapping[int, Stashed[History]],
+) -> None:
+    pieces = sorted({**earlier, **dict(changed)}.items())
+
+    def in_turn() -> Iterator[History]:
+        yield from (piece.fetch() for _, piece in pieces)
+        yield History(links=regrouping.links)
+
+    write_history(job.folder, in_turn)
+
+
+@composite
+def remember_splits(
+    selections: beam.PCollection, regrouping: beam.PCollection, earlier: Mapping[int, Stashed[History]], job: Job
+) -> beam.PCollection:
+    decided = selections | beam.FlatMap(_by_key, AsSingleton(regrouping), job) | deliver()
+    changed = AsIter(decided | beam.Map(_update, earlier, job))
+    return selections.pipeline | "Write" >> once(_write_history, job, AsSingleton(regrouping), changed, earlier)

@@ -7,6 +7,7 @@ import apache_beam as beam
 from apache_beam.utils.shared import Shared
 
 from beam_pipeline import progress
+from beam_pipeline.batches import Batch, addressing, deliver
 from beam_pipeline.composite import composite
 from beam_pipeline.earlier import Reusable
 from beam_pipeline.job import Job
@@ -17,28 +18,29 @@ from hydrobeam.dataset.recipe import recipe
 from hydrobeam.dataset.record import Record
 from hydrobeam.dataset.shard import is_intact, write_shard
 from hydrobeam.planning.plan import Plan
-from hydrobeam.planning.selection import Run
+from hydrobeam.planning.selection import Run, Selection
 from hydrobeam.planning.sharding import ShardId
 from hydrobeam.rendering import Renderer
 
 BACKGROUND_SPLICES = 48
 
 
-def _training_background(placed: tuple[ShardId, Run], job: Job) -> Iterator[tuple[int, Run]]:
-    shard, run = placed
-    for cut in run.cuts:
-        if shard.split == "train" and cut.labels == (job.settings.background.label,):
-            rank = draws.draw(job.settings.seed, "background", run.source.name, run.source.channel, cut.span[0])
-            yield rank, run._replace(cuts=[cut._replace(variants=())])
+def _training_background(selection: Selection, job: Job) -> Iterator[tuple[int, Run]]:
+    for shard, run in selection.runs:
+        for cut in run.cuts:
+            if shard.split == "train" and cut.labels == (job.settings.background.label,):
+                rank = draws.draw(job.settings.seed, "background", run.source.name, run.source.channel, cut.span[0])
+                yield rank, run._replace(cuts=[cut._replace(variants=())])
 
 
-def _by_file(shard: ShardId, run: Run) -> tuple[str, tuple[ShardId, Run]]:
-    return shard.file, (shard, run)
+@addressing
+def _to_shards(selection: Selection) -> Iterator[tuple[str, tuple[ShardId, Run]]]:
+    return ((shard.file, (shard, run)) for shard, run in selection.runs)
 
 
 @progress.stopping_the_others()
 def _write(
-    contents: Iterable[tuple[ShardId, Run]],
+    contents: Batch[tuple[ShardId, Run]],
     plan: Plan,
     backgrounds: Iterable[tuple[int, Run]],
     reusable: Mapping[str, Reusable],
@@ -47,7 +49,7 @@ def _write(
 ) -> ShardInfo:
     placed = sorted(contents)
     shard, runs, noise = placed[0][0], [run for _, run in placed], [run for _, run in sorted(backgrounds)]
-    needed = recipe(runs, noise, plan.classes, job.settings)
+    needed = recipe(runs, noise, plan.census.classes, job.settings)
     if (old := reusable.get(needed)) and is_intact(old.location, old.info):
         (storage.link if old.doomed else storage.copy)(old.location, storage.join(job.folder, shard.file))
         info = old.info.model_copy(update={"file": shard.file, "split": shard.split})
@@ -56,7 +58,7 @@ def _write(
         return info
 
     # One noise bank serves all threads of a worker.
-    renderer = shared.acquire(lambda: Renderer(job.settings, plan.classes, noise))
+    renderer = shared.acquire(lambda: Renderer(job.settings, plan.census.classes, noise))
 
     def records() -> Iterator[Record]:
         for run in runs:
@@ -71,13 +73,13 @@ def _write(
 
 @composite
 def render(
-    runs: beam.PCollection, plan: beam.PCollection, reusable: Mapping[str, Reusable], job: Job
+    selections: beam.PCollection, plan: beam.PCollection, reusable: Mapping[str, Reusable], job: Job
 ) -> beam.PCollection:
     backgrounds: Any = []
     if "background" in job.settings.augment.colours:
-        candidates = runs | beam.FlatMap(_training_background, job)
+        candidates = selections | beam.FlatMap(_training_background, job)
         backgrounds = beam.pvalue.AsSingleton(candidates | beam.combiners.Top.Smallest(BACKGROUND_SPLICES))
-    by_shard = runs | beam.MapTuple(_by_file) | beam.GroupByKey()
+    by_shard = selections | beam.FlatMap(_to_shards) | deliver()
     return (
         by_shard | beam.Values() | beam.Map(_write, beam.pvalue.AsSingleton(plan), backgrounds, reusable, Shared(), job)
     )

@@ -20,12 +20,14 @@ def unescape_cell(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
+def csv_line(cells: Iterable[object]) -> bytes:
+    """In UTF-8. Numbers are written as they are, and None leaves its cell empty."""
+    text = io.StringIO(newline="")
+    csv.writer(text).writerow([escape_cell(cell) if isinstance(cell, str) else cell for cell in cells])
+    return text.getvalue().encode(errors="backslashreplace")
+
+
 def write_csv(location: str, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    """Write UTF-8 CSV. Numbers are written as they are; a missing value or None leaves its cell empty."""
     with storage.open_write(location) as file:
-        text = io.TextIOWrapper(file, encoding="utf-8", errors="backslashreplace", newline="")
-        writer = csv.writer(text)
-        writer.writerow(map(escape_cell, columns))
-        for row in rows:
-            writer.writerow(escape_cell(cell) if isinstance(cell, str) else cell for cell in map(row.get, columns))
-        text.detach()
+        file.write(csv_line(columns))
+        file.writelines(csv_line(map(row.get, columns)) for row in rows)

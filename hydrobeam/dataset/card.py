@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.dataset.croissant import CROISSANT_FILE, croissant
 from hydrobeam.dataset.info import INFO_FILE, DatasetInfo
-from hydrobeam.dataset.ledger import ATTRIBUTION_FILE, LEDGER_FILE, LedgerRow
+from hydrobeam.dataset.ledger import ATTRIBUTION_FILE, LEDGER_FILE, Totals, attribution
 
 CARD_FILE = "README.md"
 MAX_SOURCES = 30
@@ -24,9 +24,10 @@ _SPLIT_UNITS = {
 }
 
 
-def card_files(info: DatasetInfo, rows: Sequence[LedgerRow]) -> dict[str, str]:
+def card_files(info: DatasetInfo, totals: Totals) -> dict[str, str]:
     """Each file's text, by name. It depends on neither the date nor where the files are."""
-    return {CARD_FILE: _card(info, rows), CROISSANT_FILE: croissant(info, rows, describe(info))}
+    files = {CARD_FILE: _card(info, totals), CROISSANT_FILE: croissant(info, totals, describe(info))}
+    return files | ({ATTRIBUTION_FILE: owed} if (owed := attribution(totals)) else {})
 
 
 def describe(info: DatasetInfo) -> str:
@@ -90,23 +91,25 @@ def _counts(info: DatasetInfo) -> str:
     return _table(["Number", "Class", *splits], rows)
 
 
-def _sources(used: Sequence[LedgerRow]) -> str:
-    sources = Counter((row.credit or "no credit given", row.licence or "not stated") for row in used)
+def _sources(totals: Totals) -> str:
+    sources: Counter[tuple[str, str]] = Counter()
+    for (credit, licence), count in totals.sources.items():
+        sources[credit or "no credit given", licence or "not stated"] += count
     ranked = sorted(sources.items(), key=lambda source: (-source[1], source[0]))
     parts = [_table(["Credit", "Licence", "Recordings"], ([*source, count] for source, count in ranked[:MAX_SOURCES]))]
     if len(ranked) > MAX_SOURCES:
         parts.append(f"`{ATTRIBUTION_FILE}` lists all {len(ranked):,} sources.")
-    if unlicensed := sum(not row.licence for row in used):
+    if unlicensed := sum(count for (_, licence), count in totals.sources.items() if not licence):
         parts.append(f"Recordings that came with no licence: {unlicensed:,}. Ask their owners before you share these.")
     return "\n\n".join(parts)
 
 
-def _limits(info: DatasetInfo, used: Sequence[LedgerRow]) -> Iterator[str]:
+def _limits(info: DatasetInfo, totals: Totals) -> Iterator[str]:
     yield "Labels are those of the sources. Nobody checked them during the build."
     top_hz = info.config.spectrogram.max_hz or info.config.audio.sample_rate / 2
-    if narrow := sum(row.sample_rate / 2 < top_hz for row in used):
+    if narrow := sum(count for rate, count in totals.sample_rates.items() if rate / 2 < top_hz):
         yield (
-            f"{narrow:,} of {len(used):,} recordings were sampled too slowly to fill the band. A model can see that, "
+            f"{narrow:,} of {totals.used:,} recordings were sampled too slowly to fill the band. A model can see that, "
             "and may learn the recorder in place of the sound."
         )
     if info.config.audio.normalise != "none":
@@ -114,8 +117,7 @@ def _limits(info: DatasetInfo, used: Sequence[LedgerRow]) -> Iterator[str]:
     yield from map(without_folders, info.notes)
 
 
-def _card(info: DatasetInfo, rows: Sequence[LedgerRow]) -> str:
-    used = [row for row in rows if row.status == "used"]
+def _card(info: DatasetInfo, totals: Totals) -> str:
     splitting = (
         f"{_SPLIT_UNITS[info.config.split.by]}, unless the sources named a split or a note below says otherwise."
     )
@@ -123,7 +125,7 @@ def _card(info: DatasetInfo, rows: Sequence[LedgerRow]) -> str:
         "# Underwater sound spectrograms",
         describe(info),
         "## Sources and licences",
-        _sources(used),
+        _sources(totals),
         f"`{LEDGER_FILE}` gives each recording's credit, address and fate.",
         "## Counts",
         "Examples of each class, noisy copies included.",
@@ -134,7 +136,7 @@ def _card(info: DatasetInfo, rows: Sequence[LedgerRow]) -> str:
         "*Application of visual classification algorithms for identification of underwater audio signals* "
         "(doi:10.34808/wr60-jz83).",
         "## Known limits",
-        _bullets(_limits(info, used)),
+        _bullets(_limits(info, totals)),
         "## Reading it",
         "Shards are TFRecord files of `tf.train.Example`. `spectrogram` holds little-endian float16 in the shape "
         f"{info.config.shape}: bands from the lowest, frames and channels. `label` is a class number from the table "

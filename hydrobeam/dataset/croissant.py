@@ -1,11 +1,10 @@
 """croissant.json: the dataset in Croissant 1.0, the metadata format of dataset catalogues."""
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 from hydrobeam.dataset.info import FORMAT_VERSION, DatasetInfo
-from hydrobeam.dataset.ledger import LEDGER_FILE, LedgerRow
+from hydrobeam.dataset.ledger import LEDGER_FILE, Totals
 from hydrobeam.dataset.record import FIELDS, Kind
 from hydrobeam.dataset.tfds_files import NAME
 
@@ -85,8 +84,7 @@ def _classes(info: DatasetInfo) -> dict[str, Any]:
     )
 
 
-def croissant(info: DatasetInfo, rows: Sequence[LedgerRow], description: str) -> str:
-    used = [row for row in rows if row.status == "used"]
+def croissant(info: DatasetInfo, totals: Totals, description: str) -> str:
     shards = [
         _node(
             "FileObject",
@@ -108,8 +106,8 @@ def croissant(info: DatasetInfo, rows: Sequence[LedgerRow], description: str) ->
         "version": f"{FORMAT_VERSION}.0.0",
         "keywords": ["underwater acoustics", "audio classification", "spectrogram"],
         # Naming only the known licences would read as if they covered everything.
-        "license": sorted({row.licence or "not stated" for row in used}),
-        "creditText": sorted({row.credit for row in used if row.credit}),
+        "license": sorted({licence or "not stated" for _, licence in totals.sources}),
+        "creditText": sorted({credit for credit, _ in totals.sources if credit}),
         "distribution": [
             *shards,
             _node("FileSet", "shards", includes=f"{NAME}-*.tfrecord-*", encodingFormat=TFRECORD_TYPE),

@@ -1,15 +1,14 @@
 """recordings.csv: every input, with its fate and the reason."""
 
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from hydrobeam import storage
-from hydrobeam.spreadsheet import write_csv
-
 LEDGER_FILE = "recordings.csv"
 ATTRIBUTION_FILE = "attribution.txt"
 SEPARATOR = "; "
+MAX_NAMED = 12
 
 
 class LedgerRow(NamedTuple):
@@ -40,19 +39,69 @@ class LedgerRow(NamedTuple):
     near_duplicate_of: str
     location: str
 
-
-def write_ledger(folder: str, rows: Sequence[LedgerRow]) -> None:
-    write_csv(storage.join(folder, LEDGER_FILE), LedgerRow._fields, (row._asdict() for row in rows))
-    if text := attribution(rows):
-        storage.write_bytes(storage.join(folder, ATTRIBUTION_FILE), text.encode())
+    @property
+    def kind_of_reason(self) -> str:
+        return self.reason.partition(":")[0]
 
 
-def attribution(rows: Iterable[LedgerRow]) -> str:
+class Totals(NamedTuple):
+    """What notes and cards say of the ledger. Totals of consecutive rows can be added."""
+
+    found: int
+    skipped: Counter[str]  # by kind of reason
+    first_skipped: list[LedgerRow]  # at least the first few of each kind
+    labels: Counter[str]  # whole cells
+    near_duplicates: int
+    warned: int
+    unused_calls: int
+    ambiguous_splices: int
+    silent_splices: int
+    # Of the recordings that were used:
+    tapes: Counter[str]
+    sources: Counter[tuple[str, str]]  # credit and licence
+    sample_rates: Counter[int]
+
+    @property
+    def used(self) -> int:
+        return self.found - self.skipped.total()
+
+
+def total_up(rows: Sequence[LedgerRow]) -> Totals:
+    used, skipped, first_skipped = [row for row in rows if row.status == "used"], Counter[str](), []
+    for row in rows:
+        if row.status == "skipped":
+            skipped[row.kind_of_reason] += 1
+            if skipped[row.kind_of_reason] <= MAX_NAMED:
+                first_skipped.append(row)
+    return Totals(
+        found=len(rows),
+        skipped=skipped,
+        first_skipped=first_skipped,
+        labels=Counter(row.label for row in rows),
+        near_duplicates=sum(bool(row.near_duplicate_of) for row in rows),
+        warned=sum(bool(row.warnings) for row in rows),
+        unused_calls=sum(row.unused_calls for row in rows),
+        ambiguous_splices=sum(row.ambiguous_splices for row in rows),
+        silent_splices=sum(row.silent_splices for row in rows),
+        tapes=Counter(row.group for row in used if row.group_origin == "tape"),
+        sources=Counter((row.credit, row.licence) for row in used),
+        sample_rates=Counter(row.sample_rate for row in used),
+    )
+
+
+def add_totals(parts: Iterable[Totals]) -> Totals:
+    totals = total_up([])
+    for part in parts:
+        totals = Totals._make(map(operator.iadd, totals, part))
+    return totals
+
+
+def attribution(totals: Totals) -> str:
     """Who is to be credited for the recordings that were used, under which terms."""
     by_credit: dict[str, Counter[str]] = defaultdict(Counter)
-    for row in rows:
-        if row.status == "used" and (row.credit or row.licence):
-            by_credit[row.credit or "No credit given"][row.licence or "not stated"] += 1
+    for (credit, licence), count in totals.sources.items():
+        if credit or licence:
+            by_credit[credit or "No credit given"][licence or "not stated"] += count
     lines = []
     for credit, licences in sorted(by_credit.items()):
         lines += ["", credit, *(f"  Licence: {licence} (recordings: {n})" for licence, n in sorted(licences.items()))]

@@ -1,7 +1,7 @@
 """Identical audio counts once."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from hydrobeam.audio import open_audio
@@ -12,17 +12,17 @@ from hydrobeam.scan.survey import Survey
 MAX_NAMED = 5
 
 
-def drop_duplicates(alike: Iterable[Survey], settings: BuildSettings) -> Iterator[Survey]:
-    """Of recordings that share a probe hash, give the copies and the conflicts a reason to be skipped."""
-    surveys = sorted(alike, key=lambda survey: (not survey.known, survey.recording.name))
-    if len(surveys) == 1:
-        yield from surveys
-        return
-    identical = defaultdict(list)
-    for survey in map(_with_content_hash, surveys):
-        identical[survey.content_hash].append(survey)
+def drop_duplicates(surveys: Collection[Survey], settings: BuildSettings) -> Iterator[Survey]:
+    """Give the copies and the conflicts a reason to be skipped. Recordings that share a probe hash must all be here."""
+    probes, identical = Counter(survey.probe_hash for survey in surveys), defaultdict(list)
+    for survey in surveys:
+        if survey.probe_hash and probes[survey.probe_hash] > 1:
+            hashed = _with_content_hash(survey)
+            identical[hashed.content_hash].append(hashed)
+        else:
+            yield survey
     for copies in identical.values():
-        yield from _resolve(copies, settings)
+        yield from _resolve(sorted(copies, key=lambda copy: (not copy.past.known, copy.recording.name)), settings)
 
 
 def _with_content_hash(survey: Survey) -> Survey:

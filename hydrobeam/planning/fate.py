@@ -1,13 +1,14 @@
 """Account for each recording: what became of it, and why."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from typing import NamedTuple
 
 from hydrobeam.catalog.types import SPLITS, Split
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.dataset.ledger import SEPARATOR, LedgerRow
 from hydrobeam.features.track import MIX
-from hydrobeam.planning.plan import Plan
+from hydrobeam.planning.census import Census
+from hydrobeam.planning.selection import Selection
 from hydrobeam.scan.survey import Survey
 from hydrobeam.splicing.spans import Span, covered
 
@@ -20,15 +21,22 @@ class Use(NamedTuple):
     spans: list[Span]
 
 
-def ledger_row(survey: Survey, uses: Iterable[Use], plan: Plan, settings: BuildSettings) -> LedgerRow:
-    recording, rate, used = survey.recording, settings.audio.sample_rate, list(uses)
+def ledger_rows(selection: Selection, census: Census, settings: BuildSettings) -> list[LedgerRow]:
+    uses = defaultdict(list)
+    for shard, run in selection.runs:
+        uses[run.source.name].append(Use(shard.split, run.examples, [cut.span for cut in run.cuts]))
+    return [_row(survey, uses[survey.recording.name], census, settings) for survey in selection.surveys]
+
+
+def _row(survey: Survey, used: list[Use], census: Census, settings: BuildSettings) -> LedgerRow:
+    recording, rate = survey.recording, settings.audio.sample_rate
     channels = sorted({splice.channel or MIX for splice in survey.splices})
     labels = {event.label for event in recording.events}.union(*(splice.labels for splice in survey.splices))
     groups = dict.fromkeys(splice.unit.group for splice in survey.splices)
     return LedgerRow(
         path=recording.name,
         status="used" if used else "skipped",
-        reason="" if used else _reason(survey, plan, settings),
+        reason="" if used else _reason(survey, census, settings),
         warnings=SEPARATOR.join(survey.warnings),
         label=SEPARATOR.join(sorted(labels)),
         group=next(iter(groups)) if len(groups) == 1 else recording.group,
@@ -55,13 +63,13 @@ def ledger_row(survey: Survey, uses: Iterable[Use], plan: Plan, settings: BuildS
     )
 
 
-def _reason(survey: Survey, plan: Plan, settings: BuildSettings) -> str:
+def _reason(survey: Survey, census: Census, settings: BuildSettings) -> str:
     """Each has the form `kind: detail` or `kind`, and the summary counts the kinds."""
     if survey.recording.skip_reason:
         return survey.recording.skip_reason
     if survey.refusal:
         return f"unreadable: {survey.refusal}"
-    if any(plan.class_of(splice.labels, settings) is not None for splice in survey.splices):
+    if any(census.class_of(splice.labels) is not None for splice in survey.splices):
         return "capped: its class is over-represented"
     if survey.splices:
         return f"class too small: under select.min_splices ({settings.select.min_splices})"

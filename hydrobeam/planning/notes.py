@@ -1,26 +1,28 @@
 """What a user should know about a build, in plain words."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 from hydrobeam.catalog.types import Recording
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.dataset.info import DatasetInfo
-from hydrobeam.dataset.ledger import LEDGER_FILE, SEPARATOR, LedgerRow
+from hydrobeam.dataset.ledger import LEDGER_FILE, MAX_NAMED, SEPARATOR, Totals
 from hydrobeam.features.filter_bank import band_edges_hz, design
 
-MAX_NAMED = 12
 
-
-def listed(names: Collection[str]) -> str:
-    more = f" and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
+def listed(names: Collection[str], of: int = 0) -> str:
+    """`of` is their number, if only the first are given."""
+    more = f" and {unnamed} more" if (unnamed := (of or len(names)) - MAX_NAMED) > 0 else ""
     return ", ".join(list(names)[:MAX_NAMED]) + more
 
 
-def skip_counts(rows: Iterable[LedgerRow]) -> str:
-    kinds = Counter(row.reason.split(":")[0] for row in rows if row.status == "skipped")
-    return listed([f"{count:,} {kind}" for kind, count in kinds.most_common()])
+def skip_counts(totals: Totals) -> str:
+    return listed([f"{count:,} {kind}" for kind, count in totals.skipped.most_common()])
+
+
+def _skipped_for(kind: str, totals: Totals) -> str:
+    return listed([row.path for row in totals.first_skipped if row.kind_of_reason == kind], totals.skipped[kind])
 
 
 def input_notes(recordings: Sequence[Recording], settings: BuildSettings, by_time: bool) -> Iterator[str]:
@@ -54,9 +56,9 @@ def input_notes(recordings: Sequence[Recording], settings: BuildSettings, by_tim
         )
 
 
-def result_notes(info: DatasetInfo, rows: Sequence[LedgerRow]) -> Iterator[str]:
-    yield from _recording_notes(rows, info.config)
-    cells = {row.label for row in rows if row.label and row.label not in info.available_splices}
+def result_notes(info: DatasetInfo, totals: Totals) -> Iterator[str]:
+    yield from _recording_notes(totals, info.config)
+    cells = {cell for cell in totals.labels if cell and cell not in info.available_splices}
     labels = {label for cell in cells for label in cell.split(SEPARATOR)} - info.available_splices.keys()
     if lost := sorted(labels):
         yield f"These labels gave no usable splice, so they are not classes: {listed(lost)}."
@@ -66,27 +68,26 @@ def result_notes(info: DatasetInfo, rows: Sequence[LedgerRow]) -> Iterator[str]:
         yield f"Problems in the sources: {len(info.problems):,}. `hydrobeam inspect --json` lists them."
 
 
-def _recording_notes(rows: Sequence[LedgerRow], settings: BuildSettings) -> Iterator[str]:
-    taped = [row for row in rows if row.group_origin == "tape" and row.status == "used"]
-    if taped and settings.split.by == "group":
-        tapes = len({row.group for row in taped})
-        yield f"Watkins tapes were inferred from {len(taped):,} file names. Each of the {tapes:,} tapes is one group."
-    if skipped := skip_counts(rows):
+def _recording_notes(totals: Totals, settings: BuildSettings) -> Iterator[str]:
+    if totals.tapes and settings.split.by == "group":
+        taped, tapes = totals.tapes.total(), len(totals.tapes)
+        yield f"Watkins tapes were inferred from {taped:,} file names. Each of the {tapes:,} tapes is one group."
+    if skipped := skip_counts(totals):
         yield f"Skipped: {skipped}."
-    if conflicts := [row.path for row in rows if row.reason.startswith("conflict")]:
-        yield f"Conflict: the same audio has different labels, so all of these were left out: {listed(conflicts)}."
-    if unlinked := [row.path for row in rows if row.reason.startswith("would link splits")]:
-        yield f"Left out, because they would link groups that are in different splits: {listed(unlinked)}."
-    if copies := sum(bool(row.near_duplicate_of) for row in rows):
+    if conflicts := _skipped_for("conflict", totals):
+        yield f"Conflict: the same audio has different labels, so all of these were left out: {conflicts}."
+    if unlinked := _skipped_for("would link splits", totals):
+        yield f"Left out, because they would link groups that are in different splits: {unlinked}."
+    if copies := totals.near_duplicates:
         fate = "" if settings.split.by == "example" else " Each shares a group with its original."
         yield f"Near-duplicates of other recordings: {copies:,}.{fate}"
-    if warned := sum(bool(row.warnings) for row in rows):
+    if warned := totals.warned:
         yield f"Recordings with a warning in {LEDGER_FILE}: {warned:,}."
-    if unused := sum(row.unused_calls for row in rows):
+    if unused := totals.unused_calls:
         yield f"Annotated calls in no splice (overlapped, silent, skipped or in a gap between blocks): {unused:,}."
-    if ambiguous := sum(row.ambiguous_splices for row in rows):
+    if ambiguous := totals.ambiguous_splices:
         yield f"Splices left out for holding several labels: {ambiguous:,}. Set labels.multi=true to keep them."
-    if silent := sum(row.silent_splices for row in rows):
+    if silent := totals.silent_splices:
         yield f"Splices of digital silence left out: {silent:,}."
 
 

@@ -1,11 +1,10 @@
 """Join the groups of near-duplicate recordings, without moving a known group to another split."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from hydrobeam.catalog.types import SPLITS, Split
-from hydrobeam.dataset.history import History
 from hydrobeam.scan.survey import Survey
 
 
@@ -16,22 +15,24 @@ class Member(NamedTuple):
     groups: tuple[str, ...]  # several if it is split by time
     known: bool  # an earlier build split it
     free: bool  # no split column decides for it
+    pinned: tuple[tuple[str, Split], ...]  # those of its groups that an earlier build split
 
     @classmethod
     def of(cls, survey: Survey) -> "Member":
         units = dict.fromkeys(splice.unit for splice in survey.splices)
         groups = tuple(dict.fromkeys(unit.group for unit in units))
-        return cls(survey.recording.name, groups, survey.known, not any(unit.split for unit in units))
+        pinned = tuple((group, split) for group, split in survey.past.splits if group in groups)
+        return cls(survey.recording.name, groups, survey.past.known, not any(unit.split for unit in units), pinned)
 
 
 Link = tuple[Member, Member]
 Claim = tuple[Member, Split]  # this audio was in that split before, under another group
 
 
-def claims(survey: Survey, history: History) -> list[Claim]:
-    # Of an annotated recording only some spans were read, so the probe has to stand for it.
-    split, member = history.audio.get(survey.content_hash or survey.probe_hash), Member.of(survey)
-    moved = split and member.free and any(history.groups.get(group) != split for group in member.groups)
+def claims(member: Member, split: Split | None) -> list[Claim]:
+    """`split` is where an earlier build put the member's audio."""
+    pinned = dict(member.pinned)
+    moved = member.free and any(pinned.get(group) != split for group in member.groups)
     return [(member, split)] if split and moved else []
 
 
@@ -59,7 +60,7 @@ class _Sets:
 @dataclass(frozen=True)
 class Regrouping:
     group_of: dict[str, str] = field(default_factory=dict)  # only of groups that were joined
-    pinned: dict[str, Split] = field(default_factory=dict)  # groups that keep the split they had
+    pinned: dict[str, Split] = field(default_factory=dict)  # the splits that joined or moved groups must keep
     left_out: dict[str, str] = field(default_factory=dict)  # recordings, with the reason
     first_copy: dict[str, str] = field(default_factory=dict)
     links: list[tuple[str, str]] = field(default_factory=list)
@@ -71,15 +72,23 @@ class Regrouping:
             return survey.skipped(self.left_out[name])
         if name in self.first_copy:
             survey = replace(survey, near_duplicate_of=self.first_copy[name])
-        if not any(splice.unit.group in self.group_of for splice in survey.splices):
+        if not any(splice.unit.group in self.group_of or splice.unit.group in self.pinned for splice in survey.splices):
             return survey
         units = {u: u._replace(group=self.group_of.get(u.group, u.group)) for u in {s.unit for s in survey.splices}}
-        return replace(survey, splices=tuple(splice._replace(unit=units[splice.unit]) for splice in survey.splices))
+        pinned = dict(survey.past.splits) | {
+            u.group: self.pinned[u.group] for u in units.values() if u.group in self.pinned
+        }
+        return replace(
+            survey,
+            splices=tuple(splice._replace(unit=units[splice.unit]) for splice in survey.splices),
+            past=survey.past._replace(splits=tuple(pinned.items())),
+        )
 
 
-def regroup(links: Iterable[Link], moved: Iterable[Claim], known_groups: Mapping[str, Split], join: bool) -> Regrouping:
+def regroup(links: Collection[Link], moved: Collection[Claim], join: bool) -> Regrouping:
     """With `join` off, near-duplicates are only recorded."""
-    pinned, left_out = dict(known_groups), {}
+    members = [*(member for link in links for member in link), *(member for member, _ in moved)]
+    pinned, left_out = {group: split for member in members for group, split in member.pinned}, {}
     for member, split in sorted(moved, key=lambda claim: (-SPLITS.index(claim[1]), claim[0])):
         if other := next((pinned[g] for g in member.groups if pinned.get(g, split) != split), None):
             if member.known:

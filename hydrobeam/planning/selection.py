@@ -1,15 +1,21 @@
-"""Fill one unit's quotas with actual splices, and pack them into runs for the shards."""
+"""Fill the quotas of one page's units with actual splices, and pack them into runs for the shards."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from hydrobeam import draws
 from hydrobeam.catalog.types import Split
 from hydrobeam.config.build import BuildSettings
-from hydrobeam.planning.plan import Allotment, Labels, Plan, examples_per_pick
-from hydrobeam.planning.sharding import ShardId
+from hydrobeam.features.track import MIX
+from hydrobeam.planning.census import Census, Labels
+from hydrobeam.planning.panel import Allotment, Quotas, examples_per_pick, picks_per_splice
+from hydrobeam.planning.plan import Plan
+from hydrobeam.planning.sharding import ShardId, Sharding
+from hydrobeam.scan.survey import Survey
 from hydrobeam.splicing.spans import Span
+from hydrobeam.splicing.stretches import Unit
 
 
 class Source(NamedTuple):
@@ -50,21 +56,51 @@ class Pick(NamedTuple):
         return draws.draw(seed, purpose, self.source.name, self.source.channel, self.cut.span[0], self.variant)
 
 
+ByClass = dict[str | None, list[Pick]]
+
+
+class Selection(NamedTuple):
+    """All that was decided about one page of the catalog."""
+
+    page: int
+    surveys: Sequence[Survey]
+    split_of: dict[Unit, Split]  # empty if split by example
+    runs: list[tuple[ShardId, Run]]
+
+
 def select(
-    candidates: Iterable[Run], allotment: Allotment, plan: Plan, settings: BuildSettings
-) -> dict[Split, list[Pick]]:
+    page: int, surveys: Sequence[Survey], allotments: Sequence[Allotment], plan: Plan, settings: BuildSettings
+) -> Selection:
+    candidates = _candidates(surveys, plan.census, picks_per_splice(settings))
+    runs = [
+        placed
+        for unit, _, quotas, first_position in allotments
+        for split, picks in _fill(quotas, candidates[unit], settings).items()
+        for placed in _pack(unit.group, picks, plan.sharding[split], first_position[split], settings)
+    ]
+    return Selection(page, surveys, {unit: split for unit, split, _, _ in allotments if split}, runs)
+
+
+def _candidates(surveys: Iterable[Survey], census: Census, variants: int) -> dict[Unit, ByClass]:
+    candidates: dict[Unit, ByClass] = defaultdict(lambda: defaultdict(list))
+    class_of = cache(census.class_of)
+    for survey in surveys:
+        name, location, content = survey.recording.name, survey.recording.location, survey.content_hash or survey.stamp
+        sources = [Source(name, n, location, survey.stamp, content, peak) for n, peak in enumerate(survey.peaks)]
+        for span, channel, labels, unit in survey.splices:
+            source, cut = sources[channel or MIX], Cut(span, labels)
+            candidates[unit][class_of(labels)] += [Pick(source, cut, variant) for variant in range(variants)]
+    return candidates
+
+
+def _fill(quotas: Quotas, by_class: ByClass, settings: BuildSettings) -> dict[Split, list[Pick]]:
     """The picks of each split, in order of recording and time."""
-    variants = range(len(settings.augment.variants) if settings.order == "augment-first" else 1)
-    by_class: dict[str | None, list[Pick]] = defaultdict(list)
-    for source, _, cuts in candidates:
-        for cut in cuts:
-            by_class[plan.class_of(cut.labels, settings)] += [Pick(source, cut, variant) for variant in variants]
     chosen: dict[Split, list[Pick]] = defaultdict(list)
-    for label, quotas in allotment.quotas.items():
-        picks = _spread_over_recordings(by_class[label], sum(quotas.values()), settings.seed)
-        if len(quotas) > 1:
+    for label, by_split in quotas.items():
+        picks = _spread_over_recordings(by_class[label], sum(by_split.values()), settings.seed)
+        if len(by_split) > 1:
             picks.sort(key=lambda pick: pick.draw(settings.seed, "split"))
-        for split, quota in quotas.items():
+        for split, quota in by_split.items():
             chosen[split] += picks[:quota]
             picks = picks[quota:]
     return {split: sorted(picks) for split, picks in chosen.items()}
@@ -82,11 +118,11 @@ def _spread_over_recordings(picks: list[Pick], count: int, seed: int) -> list[Pi
     return [pick for _, pick in sorted(turns, key=lambda turn: turn[0])[:count]]
 
 
-def pack(
-    group: str, picks: list[Pick], split: Split, first_position: int, plan: Plan, settings: BuildSettings
+def _pack(
+    group: str, picks: list[Pick], sharding: Sharding, first_position: int, settings: BuildSettings
 ) -> Iterator[tuple[ShardId, Run]]:
     """Neighbouring cuts that go to the same shard form a run, which is decoded in one piece."""
-    sharding, expansion = plan.sharding[split], examples_per_pick(split, settings)
+    expansion = examples_per_pick(sharding.split, settings)
     examples = ((source, cut, variant + extra) for source, cut, variant in picks for extra in range(expansion))
     runs: list[tuple[int, Run]] = []
     for position, (source, cut, variant) in enumerate(examples, start=first_position):

@@ -1,7 +1,7 @@
 """Decide the splits: of whole groups, or of single examples. A table's own `split` column comes first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
@@ -9,13 +9,16 @@ from hydrobeam import draws
 from hydrobeam.catalog.types import SPLITS, Split
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.planning.stratify import MISSING_COST, stratify
+from hydrobeam.planning.tally import Tally
 from hydrobeam.splicing.stretches import Unit
 
 Counts = dict[str, dict[Unit, int]]  # class -> unit -> count
 Shares = dict[Split, float]
 
 
-def _pools(units: Collection[Unit], settings: BuildSettings) -> Iterator[tuple[list[Unit], Shares]]:
+def _pools(
+    units: Collection[Unit], names_validation: bool, settings: BuildSettings
+) -> Iterator[tuple[list[Unit], Shares]]:
     """Sets of units, each with the shares in which it is dealt."""
     named: dict[str, set[Split]] = defaultdict(set)
     for group, split in units:
@@ -29,31 +32,34 @@ def _pools(units: Collection[Unit], settings: BuildSettings) -> Iterator[tuple[l
     for split, members in pools.items():
         if split is None:
             yield members, {"train": wanted.train, "validation": wanted.validation, "test": wanted.test}
-        elif split == "train" and "validation" not in pools and wanted.train:
+        elif split == "train" and not names_validation and wanted.train:
             yield members, {"train": wanted.train, "validation": wanted.validation}
         else:
             yield members, {split: 1}
 
 
-def split_groups(
-    labels: Mapping[Unit, Counter[str]], pinned: Mapping[str, Split], settings: BuildSettings
-) -> dict[Unit, Split]:
-    splits = {}
-    for members, shares in _pools(labels, settings):
+def split_groups(tallies: Iterable[Tally], names_validation: bool, settings: BuildSettings) -> dict[Unit, Split]:
+    by_unit, splits = defaultdict(list), {}
+    for tally in tallies:
+        by_unit[tally.unit].append(tally)
+    for members, shares in _pools(by_unit, names_validation, settings):
         groups: dict[str, Counter[str]] = defaultdict(Counter)
-        for unit in members:
-            groups[unit.group].update(labels[unit])
-        # A known group keeps its split, unless the column now says otherwise.
-        kept = {group: pinned[group] for group in groups if pinned.get(group) in shares}
+        kept = {}
+        for tally in (tally for unit in members for tally in by_unit[unit]):
+            groups[tally.unit.group].update(tally.labels)
+            # A known group keeps its split, unless the column now says otherwise.
+            if tally.pinned and tally.pinned in shares:
+                kept[tally.unit.group] = tally.pinned
         dealt = stratify(groups, shares, settings.seed, kept)
         splits.update({unit: dealt[unit.group] for unit in members})
     return splits
 
 
-def split_examples(counts: Counts, settings: BuildSettings) -> dict[Split, Counts]:
+def split_examples(counts: Counts, names_validation: bool, settings: BuildSettings) -> dict[Split, Counts]:
     """Deal each class in the wanted shares, at random across its units."""
     result: dict[Split, Counts] = {split: defaultdict(dict) for split in SPLITS}
-    for members, shares in _pools(dict.fromkeys(unit for units in counts.values() for unit in units), settings):
+    present = dict.fromkeys(unit for units in counts.values() for unit in units)
+    for members, shares in _pools(present, names_validation, settings):
         pool = set(members)
         for label, all_units in counts.items():
             units = [unit for unit in all_units if unit in pool]

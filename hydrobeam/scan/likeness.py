@@ -25,9 +25,14 @@ MIN_AGREEMENT = 0.4
 MIN_CELLS = 500  # with fewer, chance alone comes near MIN_AGREEMENT
 
 
-class Landmarks(NamedTuple):
-    keys: NDArray[np.uint32]
+class Fingerprint(NamedTuple):
+    spectrum: Spectrum  # (frame, bin), up to the highest bin that the recording can hold
+    keys: NDArray[np.uint32]  # of its landmarks
     frames: Integers
+
+    def sketch(self) -> bytes:
+        """The smallest keys. They are hashed, so two recordings keep the same ones of those that they share."""
+        return np.unique(self.keys)[:KEPT_LANDMARKS].astype("<u4").tobytes()
 
 
 def excerpt_rate(settings: FrontEndSettings) -> int:
@@ -35,23 +40,18 @@ def excerpt_rate(settings: FrontEndSettings) -> int:
     return LOW_RATE if (settings.spectrogram.min_hz or 0) < LOW_RATE / 4 else settings.audio.sample_rate
 
 
-def excerpt_spectrum(source: Frames, channel: int, first_frame: int, rate: int) -> Spectrum:
-    """(frame, bin), up to the highest bin that the recording can hold."""
+def fingerprint(source: Frames, channel: int, first_frame: int, rate: int) -> Fingerprint:
+    spectrum = _excerpt_spectrum(source, channel, first_frame, rate)
+    return Fingerprint(spectrum, *_constellations(*_peaks(np.abs(spectrum))))
+
+
+def _excerpt_spectrum(source: Frames, channel: int, first_frame: int, rate: int) -> Spectrum:
     start, length = (rescale(frame, source.sample_rate, rate) for frame in (first_frame, source.frames))
     stop, bins = min(start + EXCERPT_SAMPLES, length), int(0.45 * min(source.sample_rate / rate, 1) * WINDOW)
     if stop - start < WINDOW:
         return np.zeros((0, bins), np.complex64)
     samples = Track(source, channel, AudioSettings(sample_rate=rate)).read(start, stop)
     return stft(samples - samples.mean(), WINDOW, HOP, len(samples))[:, :bins]
-
-
-def landmarks(spectrum: Spectrum) -> Landmarks:
-    return Landmarks(*_constellations(*_peaks(np.abs(spectrum))))
-
-
-def sketch(spectrum: Spectrum) -> bytes:
-    """The smallest keys. They are hashed, so two recordings keep the same ones of those that they share."""
-    return np.unique(landmarks(spectrum).keys)[:KEPT_LANDMARKS].astype("<u4").tobytes()
 
 
 @kernel
@@ -98,16 +98,15 @@ def _constellations(frames: Integers, bins: Integers) -> tuple[NDArray[np.uint32
     return keys, frames
 
 
-def agreement(one: Spectrum, other: Spectrum) -> float:
+def agreement(mine: Fingerprint, theirs: Fingerprint) -> float:
     """How well the phases match where the landmarks line up: near 1 for a copy, near 0 otherwise."""
-    mine, theirs = landmarks(one), landmarks(other)
     _, here, there = np.intersect1d(mine.keys, theirs.keys, return_indices=True)
     if len(here) < MIN_SHARED_LANDMARKS:
         return 0.0
     lags = np.sort(mine.frames[here] - theirs.frames[there])
     votes = lags.searchsorted(lags + 1, side="right") - lags.searchsorted(lags - 1)
     lag = int(np.median(lags[np.abs(lags - lags[votes.argmax()]) <= 1]))
-    one, other = one[max(lag, 0) :], other[max(-lag, 0) :]
+    one, other = mine.spectrum[max(lag, 0) :], theirs.spectrum[max(-lag, 0) :]
     frames, bins = np.minimum(one.shape, other.shape)
     cross = one[:frames, :bins].astype(np.complex128) * other[:frames, :bins].conj()
     sounding = np.count_nonzero(cross)

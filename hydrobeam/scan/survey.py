@@ -15,7 +15,8 @@ from hydrobeam.errors import HydrobeamError
 from hydrobeam.features.track import MIX, first_live_channel, rescale
 from hydrobeam.scan.identity import content_hash, probe_hash
 from hydrobeam.scan.levels import BLOCK_FRAMES, CLIPPED, SUM, Levels, block_count, combine, measure, signals_of
-from hydrobeam.scan.likeness import excerpt_rate, excerpt_spectrum, sketch
+from hydrobeam.scan.likeness import excerpt_rate, fingerprint
+from hydrobeam.scan.past import NO_PAST, Past
 from hydrobeam.scan.trimming import sounding_span
 from hydrobeam.splicing.placement import Placement, Splice, place, unused_calls
 from hydrobeam.splicing.spans import Span, merge
@@ -49,8 +50,9 @@ class Survey:
     ambiguous_splices: int = 0
     silent_splices: int = 0
     near_duplicate_of: str = ""
-    known: bool = False  # an earlier build split this recording
-    cached: bool = False  # and made this survey
+    number: int = 0  # the recording's place in the catalog
+    past: Past = NO_PAST
+    cached: bool = False  # the build that split this recording also made this survey
 
     @property
     def seconds(self) -> float:
@@ -183,7 +185,7 @@ class _Scan:
             first_frame=usable[0],
             trimmed_seconds=(reader.frames - (usable[1] - usable[0])) / reader.sample_rate,
             stamp=self.stamp,
-            sketch=sketch(excerpt_spectrum(reader, self.signals[chosen], usable[0], rate)) if sketched else b"",
+            sketch=fingerprint(reader, self.signals[chosen], usable[0], rate).sketch() if sketched else b"",
             probe_hash=probe_hash(reader),
             content_hash=content_hash(reader, levels.digest) if complete else "",
             splices=kept,

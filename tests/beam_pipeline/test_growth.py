@@ -8,10 +8,18 @@ import pytest
 import soundfile
 import soxr
 
-from beam_pipeline import rendering, scanning
+from beam_pipeline import paging, rendering, scanning
 from hydrobeam.cli import main
+from hydrobeam.planning import census
 from tests.beam_pipeline.test_deployments import CALLS, deployment
 from tests.building import CLEAN, SMALL, build, build_arguments, examples, ledger, sound, write, write_classes
+
+
+@pytest.fixture(autouse=True, params=["one page", "many pages"])
+def pages(request, monkeypatch):
+    if request.param == "many pages":
+        monkeypatch.setattr(paging, "PAGE_RECORDINGS", 3)
+        monkeypatch.setattr(census, "PANEL_GROUPS", 8)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from hydrobeam.dataset.card import card_files, without_folders
 from hydrobeam.dataset.info import read_info
+from hydrobeam.dataset.ledger import total_up
 from hydrobeam.reports.saved import read_ledger
 from tests.building import CLEAN, build, write_classes
 
@@ -37,8 +38,9 @@ def test_the_card_shows_sources_and_counts_with_labels_as_text(dataset):
 
 def test_the_files_do_not_depend_on_where_things_are(dataset):
     info, rows = read_info(dataset), read_ledger(dataset.as_posix())
-    files = card_files(info, [row._replace(location="/elsewhere") for row in rows])
-    assert files == {name: (dataset / name).read_text(encoding="utf-8") for name in ("README.md", "croissant.json")}
+    files = card_files(info, total_up([row._replace(location="/elsewhere") for row in rows]))
+    names = "README.md", "croissant.json", "attribution.txt"
+    assert files == {name: (dataset / name).read_text(encoding="utf-8") for name in names}
     assert not any(str(dataset.parent) in text for text in files.values())
 
 

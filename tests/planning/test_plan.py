@@ -5,11 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hydrobeam.catalog.types import Recording
 from hydrobeam.config.loading import load_config
-from hydrobeam.planning.balance import spread
-from hydrobeam.planning.plan import make_plan
+from hydrobeam.planning.balance import share_out, spread
+from hydrobeam.planning.census import PANEL_GROUPS, LabelCounts, count_labels, take_census
+from hydrobeam.planning.panel import Panel
+from hydrobeam.planning.plan import share_caps
 from hydrobeam.planning.sharding import plan_shards
 from hydrobeam.planning.stratify import stratify
+from hydrobeam.planning.tally import tally
+from hydrobeam.scan.survey import Survey
+from hydrobeam.splicing.placement import Splice
 from hydrobeam.splicing.stretches import Unit
 
 SHARES = {"train": 0.7, "validation": 0.15, "test": 0.15}
@@ -17,17 +23,32 @@ NOISE = ["augment.colours=white,pink,brown", "augment.factors=0.1,0.5"]
 PAPER = [*NOISE, "order=augment-first", "split.by=example", "select.min_splices=5", "select.keep_at_least=0"]
 
 
-def planned(sizes_by_class, *settings, splits=None):
+def surveyed(label, group, size, split):
+    splices = tuple(Splice((n, n + 1), 1, (label,), Unit(group, split)) for n in range(size))
+    return Survey(Recording(group, "", 0, (), group), splices=splices)
+
+
+def planned(sizes_by_class, *overrides, splits=None):
     """Picks by (split, class, group), given the size of each group of each class."""
-    tallies = [
-        (Unit(f"{label}{number}", (splits or {}).get(number)), Counter({(label,): size}))
+    settings = load_config(None, overrides).build
+    surveys = [
+        surveyed(label, f"{label}{number}", size, (splits or {}).get(number))
         for label, sizes in sizes_by_class.items()
         for number, size in enumerate(sizes)
     ]
-    _, allotments = make_plan(tallies, {}, load_config(None, settings).build)
+    census = take_census([count_labels(surveys)], settings)
+
+    def capped(panel):
+        return panel.capped(share_caps({0: panel.training_sizes()}, settings)[0])
+
+    panel = Panel.of(0, tally(0, surveys, census), settings)
+    if settings.order == "split-first":
+        panel = capped(panel.split(census, settings))
+    else:
+        panel = capped(panel).split(census, settings)
     return {
-        (split, label, unit.group): count
-        for unit, allotment in allotments.items()
+        (split, label, allotment.unit.group): count
+        for _, allotment in panel.allot(dict.fromkeys(SHARES, 0), settings)
         for label, quotas in allotment.quotas.items()
         for split, count in quotas.items()
     }
@@ -109,3 +130,25 @@ def test_no_shard_is_empty_or_over_100_mb(examples, variants, size):
 def test_a_group_that_dominates_its_class_trains():
     groups = {"long": Counter(a=60), **{f"clip{n}": Counter(a=1) for n in range(30)}}
     assert {stratify(groups, SHARES, seed, {})["long"] for seed in range(100)} == {"train"}
+
+
+@given(st.lists(st.lists(st.integers(1, 50), max_size=6), min_size=1, max_size=5), st.integers(0, 600))
+def test_spreading_within_parts_is_as_even_as_spreading_over_them_all(parts, wanted):
+    shares = share_out([Counter(part) for part in parts], wanted)
+    taken = [n for part, share in zip(parts, shares, strict=True) for n in spread(part, share)]
+    assert sorted(taken) == sorted(spread([size for part in parts for size in part], wanted))
+
+
+def test_a_small_quota_is_not_all_taken_from_the_first_part():
+    assert share_out([{3: 100}] * 4, 20) == [5, 5, 5, 5]
+
+
+@given(st.lists(st.integers(1, 45_000), min_size=1, max_size=30))
+def test_panels_are_bounded_and_a_rare_class_has_only_one(sizes):
+    groups = Counter({f"class {number}": size for number, size in enumerate(sizes)})
+    panels = take_census([LabelCounts(groups, groups, groups.total(), set())], load_config(None, []).build).panels
+    load = Counter()
+    for label, size in groups.items():
+        assert len(panels[label]) == math.ceil(size / PANEL_GROUPS)
+        load.update(dict.fromkeys(panels[label], size / len(panels[label])))
+    assert max(load.values()) <= PANEL_GROUPS
