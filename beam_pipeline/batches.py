@@ -1,10 +1,9 @@
 """Metadata travels in compressed batches. One by one, it costs Beam ten times the time and memory."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
-from itertools import chain
-from typing import Any, ParamSpec, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, wraps
+from typing import Any, Generic, ParamSpec, TypeVar
 
 import apache_beam as beam
 
@@ -16,15 +15,25 @@ Address = TypeVar("Address", int, str)
 Arguments = ParamSpec("Arguments")
 
 
-class Batch(list[Item]):
-    """A list that is compressed whenever a runner stores or sends it."""
+class Batch(Generic[Item]):
+    """Items that are packed when a runner first stores or sends them, and unpacked only if a step reads them."""
 
-    def __reduce_ex__(self, protocol: object) -> tuple[Callable[[bytes], "Batch[Item]"], tuple[bytes]]:
-        return _unpack_batch, (pack(list(self)),)
+    def __init__(self, items: Iterable[Item] = (), packed: Iterable[bytes] = ()) -> None:
+        self._loose, self._packed = list(items), list(packed)
 
+    @cached_property
+    def items(self) -> list[Item]:
+        return self._loose + [item for packed in self._packed for item in unpack(packed)]
 
-def _unpack_batch(packed: bytes) -> Batch[Any]:
-    return Batch(unpack(packed))
+    @cached_property
+    def packed(self) -> list[bytes]:
+        return self._packed + ([pack(self._loose)] if self._loose else [])
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.items)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Batch, ((), self.packed)
 
 
 def addressing(
@@ -34,16 +43,16 @@ def addressing(
 
     @wraps(step)
     def batched(*arguments: Arguments.args, **options: Arguments.kwargs) -> list[tuple[Address, Batch[Item]]]:
-        batches: dict[Address, Batch[Item]] = defaultdict(Batch)
+        by_address = defaultdict(list)
         for address, item in step(*arguments, **options):
-            batches[address].append(item)
-        return list(batches.items())
+            by_address[address].append(item)
+        return [(address, Batch(items)) for address, items in by_address.items()]
 
     return batched
 
 
 def _joined(batches: Iterable[Batch[Item]]) -> Batch[Item]:
-    return Batch(chain.from_iterable(batches))
+    return Batch(packed=(packed for batch in batches for packed in batch.packed))
 
 
 def _opened(address: Address, batches: Iterable[Batch[Item]]) -> tuple[Address, Batch[Item]]:

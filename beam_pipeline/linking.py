@@ -37,7 +37,7 @@ def _postings(surveys: Batch[Survey], job: Job) -> Iterator[tuple[int, Pairs]]:
 
 @addressing
 def _votes(postings: Batch[Pairs], job: Job) -> Iterator[tuple[int, Pairs]]:
-    return votes_by_page(postings, job.page_starts)
+    return votes_by_page(postings.items, job.page_starts)
 
 
 @addressing
@@ -53,7 +53,7 @@ def _excerpts(surveys: Batch[Survey], job: Job) -> Iterator[tuple[int, Excerpt]]
 def _propose(page: tuple[int, Batch[Excerpt], Batch[Pairs]], job: Job) -> Iterator[tuple[int, tuple[Excerpt, int]]]:
     _, excerpts, votes = page
     by_number = {excerpt.number: excerpt for excerpt in excerpts}
-    return ((job.page_of(other), (by_number[one], other)) for one, other in likeliest(votes))
+    return ((job.page_of(other), (by_number[one], other)) for one, other in likeliest(votes.items))
 
 
 @addressing

@@ -92,7 +92,7 @@ def plan_build(pages: beam.PCollection, regrouping: beam.PCollection, job: Job) 
 
 def _select(page: tuple[int, Batch[Survey], Batch[Allotment]], plan: Plan, job: Job) -> Selection:
     number, surveys, allotments = page
-    return select(number, sorted(surveys, key=lambda survey: survey.number), allotments, plan, job.settings)
+    return select(number, sorted(surveys, key=lambda survey: survey.number), allotments.items, plan, job.settings)
 
 
 @composite

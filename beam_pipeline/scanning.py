@@ -74,7 +74,7 @@ def _is_light(part: Part, job: Job) -> bool:
 @progress.stopping_the_others()
 def _scan_task(task: Batch[Part], job: Job) -> list[Any]:
     stored = read_surveys(part.entry.stored for part in task if part.entry.stored)
-    surveys, shares = Batch[Survey](), []
+    surveys, shares = [], []
     with _TURNS if all(_is_light(part, job) for part in task) else nullcontext():
         for entry, number, of in task:
             if of == 1:
@@ -83,7 +83,7 @@ def _scan_task(task: Batch[Part], job: Job) -> list[Any]:
                 share = read_share(entry.recording, job.settings, entry.past.blocks, number, of)
                 shares.append(beam.pvalue.TaggedOutput("shares", (entry.number, (number, entry, share))))
     progress.advance("scan", sum(part.cost for part in task))
-    return [surveys, *shares]
+    return [Batch(surveys), *shares]
 
 
 def _join_shares(read: Iterable[tuple[int, Entry, Share]], job: Job) -> Batch[Survey]:
@@ -107,7 +107,7 @@ def _by_audio(surveys: Batch[Survey], job: Job) -> Iterator[tuple[int, Survey]]:
 
 
 def _distinct(surveys: Batch[Survey], job: Job) -> Batch[Survey]:
-    return Batch(drop_duplicates(surveys, job.settings))
+    return Batch(drop_duplicates(surveys.items, job.settings))
 
 
 @composite

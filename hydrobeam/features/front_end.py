@@ -8,16 +8,17 @@ import numpy as np
 
 from hydrobeam import draws
 from hydrobeam.config.front_end import FrontEndSettings
-from hydrobeam.features.arrays import Floats, peak_of
+from hydrobeam.features.arrays import Floats, aligned, peak_of
 from hydrobeam.features.compression import apply_floor, decibels, pcen
 from hydrobeam.features.filter_bank import design
+from hydrobeam.features.lanes import LANES
+from hydrobeam.features.mixing import band_power
 from hydrobeam.features.noise import Noise, NoiseBank, coloured_noise
-from hydrobeam.features.spectrum import add_band_power, stft
+from hydrobeam.features.spectrum import stft
 
 NOISE_SPLICES = 3  # short enough for the bank to stay in the CPU's cache, which halves the time to mix
 BACKGROUND_BYTES = 128_000_000  # of spectra
 SEAM_SHARE = 0.05
-_NO_NOISE = np.zeros((0, 2, 0), np.float32)
 
 
 class Mix(NamedTuple):
@@ -72,19 +73,20 @@ class FrontEnd:
     def spectrograms(self, window: Window, mixes: Sequence[Mix] = (CLEAN,), noise: NoiseBank | None = None) -> Floats:
         """One (bands, frames, channels) example for each mix."""
         bands, frames, channels = self.settings.shape
-        spectrum = stft(window.samples, self.layout.window_samples, self.layout.hop_samples, frames)
+        tiles = stft(window.samples, self.layout.window_samples, self.layout.hop_samples, frames)
         gains = [mix.gain for mix in mixes]
         if noise is None and any(gains):
             raise ValueError("a noisy mix needs a noise bank")
-        power = np.zeros((len(mixes), channels, bands, frames), np.float32)
-        add_band_power(
+        power = aligned((len(mixes), channels, bands, len(tiles) * LANES))
+        band_power(
             power,
-            spectrum,
-            noise.spectra if noise else _NO_NOISE,
+            tiles,
+            noise.tiles if noise else tiles,
             np.array([noise.first_frames[mix.colour] + mix.offset if noise else 0 for mix in mixes], np.int64),
             np.array(gains, np.float32),
             *self.layout.bank,
         )
+        power = np.ascontiguousarray(power[..., :frames])
         apply_floor(power)
         if self.settings.spectrogram.compression == "pcen":
             frames_per_second = self.settings.audio.sample_rate / self.layout.hop_samples

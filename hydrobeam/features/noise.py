@@ -1,18 +1,19 @@
 """Coloured noise, and the bank of noise spectra from which every splice takes a stretch."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hydrobeam.features.arrays import Floats, Integers, peak_of
+from hydrobeam.features.arrays import Floats, Integers, aligned, peak_of
 from hydrobeam.features.filter_bank import Layout
-from hydrobeam.features.spectrum import stft
+from hydrobeam.features.lanes import LANES
+from hydrobeam.features.spectrum import frames_in, stft
 
 POWER_EXPONENTS = {"white": 0, "pink": -1, "brown": -2, "blue": 1, "violet": 2}
 SLOPE_FLOOR_HZ = 10.0
-FRAMES_AT_ONCE = 128
 # Grey is flat in the middle and falls 12 dB an octave beyond these shares of the Nyquist frequency.
 GREY_CORNERS = (0.01, 0.25)
 
@@ -47,14 +48,12 @@ class NoiseBank:
         self.noises = noises
         self._hop, self._splice_samples = layout.hop_samples, splice_samples
         window = layout.window_samples
-        lengths = [(len(noise.samples) - window) // self._hop + 1 for noise in noises]
-        self.first_frames = np.cumsum([0, *lengths])  # the colours lie end to end
-        self.spectra = np.empty((window // 2 + 1, 2, self.first_frames[-1]), np.float32)
-        for first, noise, frames in zip(self.first_frames, noises, lengths, strict=False):
-            for start in range(0, frames, FRAMES_AT_ONCE):
-                spectrum = stft(noise.samples[start * self._hop :], window, self._hop, FRAMES_AT_ONCE).T
-                part = self.spectra[..., first + start : first + start + spectrum.shape[1]]
-                part[:, 0], part[:, 1] = spectrum.real, spectrum.imag
+        # A tile to spare after each colour, since a stretch may start anywhere within one.
+        counts = [frames_in(len(noise.samples), window, self._hop) // LANES + 2 for noise in noises]
+        self.first_frames = list(accumulate((count * LANES for count in counts), initial=0))
+        self.tiles = aligned((sum(counts), window // 2 + 1, 2, LANES))
+        for noise, first, count in zip(noises, self.first_frames, counts, strict=False):
+            self.tiles[first // LANES :][:count] = stft(noise.samples, window, self._hop, count * LANES)
         self._peaks: dict[tuple[int, int], float] = {}
 
     def offset(self, colour: int, random_number: int) -> int:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hydrobeam.config.front_end import AudioSettings, FrontEndSettings
 from hydrobeam.features.arrays import Floats, Integers, Spectrum, kernel
-from hydrobeam.features.spectrum import stft
+from hydrobeam.features.spectrum import as_complex, frames_in, stft
 from hydrobeam.features.track import Frames, Track, rescale
 
 LOW_RATE, WINDOW, HOP = 4000, 512, 64
@@ -51,7 +51,8 @@ def _excerpt_spectrum(source: Frames, channel: int, first_frame: int, rate: int)
     if stop - start < WINDOW:
         return np.zeros((0, bins), np.complex64)
     samples = Track(source, channel, AudioSettings(sample_rate=rate)).read(start, stop)
-    return stft(samples - samples.mean(), WINDOW, HOP, len(samples))[:, :bins]
+    frames = frames_in(len(samples), WINDOW, HOP)
+    return as_complex(stft(samples - samples.mean(), WINDOW, HOP, frames)[:, :bins])[:frames]
 
 
 @kernel

@@ -77,7 +77,7 @@ def test_a_group_on_many_pages_gives_evenly_from_all_its_recordings(source, tmp_
 def test_no_batch_comes_near_the_whole_collection(tmp_path, monkeypatch, groups):
     source, sizes, joined = write_classes(tmp_path / "in", {"a": [1] * 400, "b": [1] * 400}), [], batches._joined
     shrink(monkeypatch, 40, 40)
-    monkeypatch.setattr(batches, "_joined", lambda sent: (batch := joined(sent), sizes.append(len(batch)))[0])
+    monkeypatch.setattr(batches, "_joined", lambda sent: (batch := joined(sent), sizes.append(len(batch.items)))[0])
     build(source, tmp_path / "out", *CLEAN, *groups)
     assert 40 <= max(sizes) < 240  # history has four keys for each recording
 
