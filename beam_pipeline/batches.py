@@ -1,39 +1,18 @@
 """Metadata travels in compressed batches. One by one, it costs Beam ten times the time and memory."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, wraps
-from typing import Any, Generic, ParamSpec, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import apache_beam as beam
 
 from beam_pipeline.composite import composite
-from beam_pipeline.packing import pack, unpack
+from beam_pipeline.packing import Batch
 
 Item = TypeVar("Item")
 Address = TypeVar("Address", int, str)
 Arguments = ParamSpec("Arguments")
-
-
-class Batch(Generic[Item]):
-    """Items that are packed when a runner first stores or sends them, and unpacked only if a step reads them."""
-
-    def __init__(self, items: Iterable[Item] = (), packed: Iterable[bytes] = ()) -> None:
-        self._loose, self._packed = list(items), list(packed)
-
-    @cached_property
-    def items(self) -> list[Item]:
-        return self._loose + [item for packed in self._packed for item in unpack(packed)]
-
-    @cached_property
-    def packed(self) -> list[bytes]:
-        return self._packed + ([pack(self._loose)] if self._loose else [])
-
-    def __iter__(self) -> Iterator[Item]:
-        return iter(self.items)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Batch, ((), self.packed)
 
 
 def addressing(

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source_options(parser)
     parser.add_argument("--out", required=True, metavar="DIR", help="the dataset folder to make")
     add_config_options(parser)
-    parser.add_argument("--workers", type=positive_integer, metavar="N", help="local threads (default: all cores)")
+    parser.add_argument("--workers", type=positive_integer, metavar="N", help="cores for a local build (default: all)")
     parser.add_argument("--overwrite", action="store_true", help="replace the dataset at --out; implies --from it")
     parser.add_argument(
         "--from",
@@ -86,18 +86,33 @@ def _prepare(args: argparse.Namespace, settings: "BuildSettings", output: "Outpu
 
 
 def _build(args: argparse.Namespace, inputs: "Inputs") -> bool:
-    # Beam takes most of a second to import, so bad settings and sources are refused before this.
-    from beam_pipeline import progress
-    from beam_pipeline.graph import add_build
-    from beam_pipeline.publishing import REFUSAL_FILE
-    from beam_pipeline.runners import make_pipeline, run_pipeline, runs_here
+    from beam_pipeline import local_workers, progress
+    from beam_pipeline.tasks.warm_up import warm_up
     from hydrobeam import storage
 
-    pipeline = make_pipeline(args.beam_options, args.workers or usable_cores())
-    with progress.shown() if runs_here(pipeline.options) else nullcontext():
-        progress.start("scan", inputs.bytes_to_scan)
-        add_build(pipeline, inputs)
-        ran = run_pipeline(pipeline)
+    workers = args.workers or usable_cores()
+    processes = min(workers - 1, inputs.useful_processes) if _runs_here(args.beam_options) else 0
+    with local_workers.started(processes, warm_up):
+        # Beam takes most of a second to import, so bad settings and sources are refused before this.
+        from beam_pipeline.graph import add_build
+        from beam_pipeline.publishing import REFUSAL_FILE
+        from beam_pipeline.runners import make_pipeline, run_pipeline, runs_here
+
+        pipeline = make_pipeline(args.beam_options, workers)
+        with progress.shown() if runs_here(pipeline.options) else nullcontext():
+            progress.start("scan", inputs.bytes_to_scan)
+            add_build(pipeline, inputs)
+            ran = run_pipeline(pipeline)
     if storage.exists(refusal := storage.join(inputs.job.folder, REFUSAL_FILE)):
         raise InputError(storage.read_bytes(refusal).decode())
     return ran
+
+
+def _runs_here(beam_options: Sequence[str]) -> bool:
+    if not beam_options:
+        return True
+    from apache_beam.options.pipeline_options import PipelineOptions
+
+    from beam_pipeline.runners import runs_here
+
+    return runs_here(PipelineOptions(list(beam_options)))

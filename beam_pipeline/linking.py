@@ -2,32 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple
 
 import apache_beam as beam
 
-from beam_pipeline.batches import Batch, addressing, deliver, deliver_together
+from beam_pipeline import local_workers
+from beam_pipeline.batches import addressing, deliver, deliver_together
 from beam_pipeline.composite import composite, once
 from beam_pipeline.job import Job
+from beam_pipeline.packing import Batch
 from beam_pipeline.stash import Stashed
-from hydrobeam.audio import open_audio
+from beam_pipeline.tasks.comparing import Excerpt, compare
 from hydrobeam.dataset.history import History
 from hydrobeam.planning.candidates import Pairs, likeliest, postings_by_bucket, votes_by_page
 from hydrobeam.planning.regrouping import Claim, Link, Member, Regrouping, claims, regroup
-from hydrobeam.scan.likeness import MIN_AGREEMENT, Fingerprint, agreement, excerpt_rate, fingerprint
+from hydrobeam.scan.likeness import excerpt_rate
 from hydrobeam.scan.survey import Survey
 
 PAIRS_PER_TASK = 32
-
-
-class Excerpt(NamedTuple):
-    member: Member
-    number: int
-    location: str
-    channel: int
-    first_frame: int
-    known_copies: tuple[str, ...] | None  # if it is as an earlier build found it
 
 
 @addressing
@@ -66,19 +57,8 @@ def _pair(page: tuple[int, Batch[Excerpt], Batch[tuple[Excerpt, int]]]) -> Itera
     return ((f"{number}.{index // PAIRS_PER_TASK}", pair) for index, pair in enumerate(apart))
 
 
-def _verify(pairs: Batch[list[Excerpt]], rate: int) -> Iterator[Link]:
-    @lru_cache(maxsize=8)
-    def heard(excerpt: Excerpt) -> Fingerprint:
-        with open_audio(excerpt.location) as reader:
-            return fingerprint(reader, excerpt.channel, excerpt.first_frame, rate)
-
-    for one, other in pairs:
-        if one.known_copies is not None and other.known_copies is not None:
-            same = other.member.name in one.known_copies
-        else:
-            same = agreement(heard(one), heard(other)) >= MIN_AGREEMENT
-        if same:
-            yield one.member, other.member
+def _verify(pairs: Batch[list[Excerpt]], rate: int) -> list[Link]:
+    return local_workers.run(compare, pairs, rate)
 
 
 @composite

@@ -17,6 +17,8 @@ from hydrobeam.scan.past import Past
 
 PAGE_RECORDINGS = 5000
 PAGE_BYTES = 4_000_000_000  # of audio, which bounds a page's splices
+BYTES_PER_PROCESS = 30_000_000  # less does not repay starting one
+FILE_OVERHEAD_BYTES = 50_000  # the audio that takes as long as opening a file and planning for it
 
 
 class Entry(NamedTuple):
@@ -36,6 +38,7 @@ class Inputs(NamedTuple):
     history: dict[int, Stashed[History]]  # by bucket. Empty if there is none
     reusable: dict[str, Reusable]
     bytes_to_scan: int
+    useful_processes: int  # beside the driver
     remarks: Remarks
 
 
@@ -61,7 +64,9 @@ def prepare(catalog: Catalog, earlier: Earlier, settings: BuildSettings, folder:
         bytes_to_scan += sum(entry.cost for entry in page)
         by_time |= any(entry.past.blocks is not None for entry in page)
     remarks = Remarks(list(input_notes(usable, settings, by_time)), catalog.problems)
-    return Inputs(job, pages, _history_by_bucket(earlier.history, job), earlier.shards, bytes_to_scan, remarks)
+    processes = sum(recording.size_bytes + FILE_OVERHEAD_BYTES for recording in usable) // BYTES_PER_PROCESS
+    history = _history_by_bucket(earlier.history, job)
+    return Inputs(job, pages, history, earlier.shards, bytes_to_scan, processes, remarks)
 
 
 def _page_starts(recordings: Sequence[Recording]) -> Iterator[int]:

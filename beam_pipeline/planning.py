@@ -7,9 +7,10 @@ import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsSingleton
 
 from beam_pipeline import progress
-from beam_pipeline.batches import Batch, addressing, deliver, deliver_together
+from beam_pipeline.batches import addressing, deliver, deliver_together
 from beam_pipeline.composite import composite, once
 from beam_pipeline.job import Job
+from beam_pipeline.packing import Batch
 from hydrobeam.catalog.types import Split
 from hydrobeam.planning.balance import Sizes
 from hydrobeam.planning.census import Census, LabelCounts, count_labels, take_census

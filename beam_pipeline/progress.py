@@ -72,11 +72,16 @@ def start(stage: Stage, total: int) -> None:
             _current.bars[stage] = bar
 
 
+def stop_if_failed() -> None:
+    """It does nothing in a worker process, which the driver stops."""
+    if (run := getattr(_thread, "run", None)) and run.failure:
+        raise run.failure
+
+
 def advance(stage: Stage, amount: int) -> None:
     """Call it inside stopping_the_others."""
+    stop_if_failed()
     run: _Run = _thread.run
     with _changed:
-        if run.failure:
-            raise run.failure
         if stage in run.bars:
             run.bars[stage].update(amount)

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 import apache_beam as beam
 from apache_beam.pvalue import AsIter, AsSingleton
 
-from beam_pipeline.batches import Batch, addressing, deliver
+from beam_pipeline.batches import addressing, deliver
 from beam_pipeline.composite import composite, once
 from beam_pipeline.job import Job
+from beam_pipeline.packing import Batch
 from beam_pipeline.stash import Stashed, stash
 from hydrobeam import storage
 from hydrobeam.dataset.history import History, write_history

@@ -4,23 +4,21 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.utils.shared import Shared
 
-from beam_pipeline import progress
-from beam_pipeline.batches import Batch, addressing, deliver
+from beam_pipeline import local_workers, progress
+from beam_pipeline.batches import addressing, deliver
 from beam_pipeline.composite import composite
 from beam_pipeline.earlier import Reusable
 from beam_pipeline.job import Job
+from beam_pipeline.packing import Batch
 from beam_pipeline.receipts import write_receipt
-from hydrobeam import draws, storage
+from beam_pipeline.tasks.rendering import make_shard, reuse
+from hydrobeam import draws
 from hydrobeam.dataset.info import ShardInfo
 from hydrobeam.dataset.recipe import recipe
-from hydrobeam.dataset.record import Record
-from hydrobeam.dataset.shard import is_intact, write_shard
 from hydrobeam.planning.plan import Plan
 from hydrobeam.planning.selection import Run, Selection
 from hydrobeam.planning.sharding import ShardId
-from hydrobeam.rendering import Renderer
 
 BACKGROUND_SPLICES = 48
 
@@ -44,30 +42,16 @@ def _write(
     plan: Plan,
     backgrounds: Iterable[tuple[int, Run]],
     reusable: Mapping[str, Reusable],
-    shared: Shared,
     job: Job,
 ) -> ShardInfo:
-    placed = sorted(contents)
+    placed, classes = sorted(contents), plan.census.classes
     shard, runs, noise = placed[0][0], [run for _, run in placed], [run for _, run in sorted(backgrounds)]
-    needed = recipe(runs, noise, plan.census.classes, job.settings)
-    if (old := reusable.get(needed)) and is_intact(old.location, old.info):
-        (storage.link if old.doomed else storage.copy)(old.location, storage.join(job.folder, shard.file))
-        info = old.info.model_copy(update={"file": shard.file, "split": shard.split})
-        write_receipt(job.folder, info)
-        progress.advance("render", info.examples)
-        return info
-
-    # One noise bank serves all threads of a worker.
-    renderer = shared.acquire(lambda: Renderer(job.settings, plan.census.classes, noise))
-
-    def records() -> Iterator[Record]:
-        for run in runs:
-            yield from renderer.records(run)
-            progress.advance("render", run.examples)
-
-    info = write_shard(job.folder, shard.file, shard.split, records(), job.settings.seed, needed)
+    needed = recipe(runs, noise, classes, job.settings)
+    if needed not in reusable or not (info := reuse(reusable[needed], shard, job)):
+        info = local_workers.run(make_shard, shard, runs, noise, classes, needed, job)
+        beam.metrics.Metrics.counter("hydrobeam", "examples").inc(info.examples)
     write_receipt(job.folder, info)
-    beam.metrics.Metrics.counter("hydrobeam", "examples").inc(info.examples)
+    progress.advance("render", info.examples)
     return info
 
 
@@ -80,6 +64,4 @@ def render(
         candidates = selections | beam.FlatMap(_training_background, job)
         backgrounds = beam.pvalue.AsSingleton(candidates | beam.combiners.Top.Smallest(BACKGROUND_SPLICES))
     by_shard = selections | beam.FlatMap(_to_shards) | deliver()
-    return (
-        by_shard | beam.Values() | beam.Map(_write, beam.pvalue.AsSingleton(plan), backgrounds, reusable, Shared(), job)
-    )
+    return by_shard | beam.Values() | beam.Map(_write, beam.pvalue.AsSingleton(plan), backgrounds, reusable, job)

@@ -84,7 +84,7 @@ def make_pipeline(beam_options: Sequence[str], workers: int, needs: Sequence[str
         if options.view_as(views.DirectOptions).direct_running_mode != "in_memory":
             raise InputError(
                 "local builds run in Beam's in_memory mode, which is the fastest and opens no port. "
-                "Leave out --direct_running_mode; --workers sets the number of threads"
+                "Leave out --direct_running_mode; --workers sets the number of cores"
             )
     try:
         pipeline = beam.Pipeline(options=options)
@@ -137,6 +137,8 @@ def run_pipeline(pipeline: beam.Pipeline) -> bool:
             _cancel(runner, options, result)
         raise
     except Exception as error:
+        if str(error).startswith(KeyboardInterrupt.__name__):  # one worker runs in this thread, and Beam wraps it
+            raise KeyboardInterrupt from None
         raise worker_error(error) from error
     if state != "DONE":
         raise HydrobeamError(f"the job ended in state {state}")

@@ -1,43 +1,24 @@
 """Read every recording once, and drop the copies."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import replace
-from threading import Lock
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
 
 import apache_beam as beam
 
-from beam_pipeline import progress
-from beam_pipeline.batches import Batch, addressing, deliver
+from beam_pipeline import local_workers, progress
+from beam_pipeline.batches import addressing, deliver
 from beam_pipeline.composite import composite
 from beam_pipeline.job import Job
+from beam_pipeline.packing import Batch
 from beam_pipeline.paging import Entry
 from beam_pipeline.stash import Stashed
-from hydrobeam import storage
+from beam_pipeline.tasks.scanning import Part, join_shares, scan_parts
 from hydrobeam.planning.duplicates import drop_duplicates
-from hydrobeam.scan.cache import read_surveys
-from hydrobeam.scan.survey import Share, Survey, read_share, survey
+from hydrobeam.scan.survey import Survey
 
 TASK_BYTES = 64_000_000
 TASK_FILES = 500
 TASKS_WANTED = 64
 MAX_SHARES = 64
-LIGHT_BYTES, LIGHT_PCM_BYTES = 64_000, 2_000_000
-
-_TURNS = Lock()
-
-
-class Part(NamedTuple):
-    """A recording, or a share of a long one."""
-
-    entry: Entry
-    number: int
-    of: int
-
-    @property
-    def cost(self) -> int:
-        return self.entry.cost // self.of
 
 
 @addressing
@@ -56,47 +37,22 @@ def _to_tasks(page: Stashed[list[Entry]], job: Job) -> Iterator[tuple[str, Part]
         room -= 1
 
 
-def _survey(entry: Entry, job: Job, stored: Survey | None = None, shares: Sequence[Share] = ()) -> Survey:
-    number, recording, past, _ = entry
-    if recording.skip_reason:
-        return Survey(recording, number=number)
-    found = stored or survey(recording, job.settings, past.blocks, shares)
-    return replace(found, recording=recording, number=number, past=past, cached=past.known and stored is not None)
-
-
-def _is_light(part: Part, job: Job) -> bool:
-    """Scanning it is nearly all Python, where threads that fight over the GIL take twice as long as one."""
-    location = part.entry.recording.location
-    cheap = location.lower().endswith(".wav") and not job.settings.split.link_copies
-    return storage.is_local(location) and part.cost < (LIGHT_PCM_BYTES if cheap else LIGHT_BYTES)
-
-
 @progress.stopping_the_others()
-def _scan_task(task: Batch[Part], job: Job) -> list[Any]:
-    stored = read_surveys(part.entry.stored for part in task if part.entry.stored)
-    surveys, shares = [], []
-    with _TURNS if all(_is_light(part, job) for part in task) else nullcontext():
-        for entry, number, of in task:
-            if of == 1:
-                surveys.append(_survey(entry, job, stored.get(entry.stored) if entry.stored else None))
-            else:
-                share = read_share(entry.recording, job.settings, entry.past.blocks, number, of)
-                shares.append(beam.pvalue.TaggedOutput("shares", (entry.number, (number, entry, share))))
-    progress.advance("scan", sum(part.cost for part in task))
-    return [Batch(surveys), *shares]
-
-
-def _join_shares(read: Iterable[tuple[int, Entry, Share]], job: Job) -> Batch[Survey]:
-    _, entries, shares = zip(*sorted(read, key=lambda share: share[0]), strict=True)
-    return Batch([_survey(entries[0], job, shares=shares)])
+def _read(parts: Batch[Part], job: Job) -> list[object]:
+    surveys, shares, size_bytes = local_workers.run(scan_parts, parts, job)
+    progress.advance("scan", size_bytes)
+    return [
+        surveys,
+        *(beam.pvalue.TaggedOutput("shares", (part.entry.number, (part, share))) for part, share in shares),
+    ]
 
 
 @composite
 def scan(pipeline: beam.Pipeline, pages: Sequence[Stashed[list[Entry]]], job: Job) -> beam.PCollection:
     """Batches of surveys."""
     tasks = pipeline | beam.Create(pages) | beam.FlatMap(_to_tasks, job) | deliver() | "Tasks" >> beam.Values()
-    read = tasks | "Read" >> beam.FlatMap(_scan_task, job).with_outputs("shares", main="surveys")
-    long = read.shares | beam.GroupByKey() | beam.Values() | "Join" >> beam.Map(_join_shares, job)
+    read = tasks | "Read" >> beam.FlatMap(_read, job).with_outputs("shares", main="surveys")
+    long = read.shares | beam.GroupByKey() | beam.Values() | "Join" >> beam.Map(join_shares, job)
     return (read.surveys, long) | beam.Flatten()
 
 

@@ -1,9 +1,10 @@
 """Write and check one shard."""
 
 import hashlib
+import threading
 from collections import Counter
 from collections.abc import Iterable
-from io import BufferedReader
+from io import BufferedReader, BytesIO
 from typing import cast
 
 from hydrobeam import draws, storage
@@ -12,14 +13,25 @@ from hydrobeam.dataset.info import ShardInfo
 from hydrobeam.dataset.record import Record, serialise
 from hydrobeam.dataset.tfrecord import frame
 
-RECORDS_PER_WRITE = 32
+RECORDS_PER_WRITE = 16
+
+
+class _Scratch(threading.local):
+    """Memory that is used again for each shard. Faulting in fresh pages took a tenth of a build."""
+
+    def __init__(self) -> None:
+        self.records = BytesIO()
+
+
+_scratch = _Scratch()
 
 
 def write_shard(folder: str, file: str, split: Split, records: Iterable[Record], seed: int, recipe: str) -> ShardInfo:
     """Records are ordered by a hash of what they are, so the bytes do not depend on the order they came in."""
     examples: Counter[int] = Counter()
     clean: Counter[int] = Counter()
-    keyed = []
+    keyed, held = [], _scratch.records
+    held.seek(0)
     for record in records:
         identity = (
             record.recording,
@@ -28,15 +40,16 @@ def write_shard(folder: str, file: str, split: Split, records: Iterable[Record],
             record.noise_colour,
             record.noise_factor,
         )
-        keyed.append((draws.draw(seed, "shuffle", *identity), frame(serialise(record))))
+        start = held.tell()
+        keyed.append((draws.draw(seed, "shuffle", *identity), start, start + held.write(frame(serialise(record)))))
         for label in record.labels:
             examples[label] += 1
             clean[label] += not record.noise_factor
     keyed.sort()
     checksum, size = hashlib.sha256(), 0
-    with storage.open_write(storage.join(folder, file)) as sink:
+    with storage.open_write(storage.join(folder, file)) as sink, held.getbuffer() as framed:
         for first in range(0, len(keyed), RECORDS_PER_WRITE):
-            chunk = b"".join(framed for _, framed in keyed[first : first + RECORDS_PER_WRITE])
+            chunk = b"".join(framed[start:stop] for _, start, stop in keyed[first : first + RECORDS_PER_WRITE])
             checksum.update(chunk)
             size += sink.write(chunk)
     return ShardInfo(

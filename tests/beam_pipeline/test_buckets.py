@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import hydrobeam
-from beam_pipeline import locking, rendering, scanning
+from beam_pipeline import locking
 from beam_pipeline.output import claimed
+from beam_pipeline.tasks import rendering, scanning
 from hydrobeam import buckets, storage
 from hydrobeam.audio import open_audio
 from hydrobeam.cli import main

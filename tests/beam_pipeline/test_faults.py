@@ -12,8 +12,9 @@ from itertools import count
 
 import pytest
 
-from beam_pipeline import rendering, scanning
+from beam_pipeline import rendering as render_step
 from beam_pipeline.output import claimed
+from beam_pipeline.tasks import rendering, scanning
 from hydrobeam import storage
 from hydrobeam.cli import main
 from hydrobeam.dataset.info import read_info
@@ -22,7 +23,7 @@ from tests.building import CLEAN, SMALL, build, build_arguments, write_classes
 
 # Holds a build in its sixth shard and every later one.
 STALL = """
-import itertools, time, beam_pipeline.rendering as rendering
+import itertools, time, beam_pipeline.tasks.rendering as rendering
 calls, write_shard = itertools.count(), rendering.write_shard
 rendering.write_shard = lambda *arguments: write_shard(*arguments) if next(calls) < 5 else time.sleep(3600)
 """
@@ -89,8 +90,9 @@ def test_a_second_build_is_refused_and_after_a_kill_the_next_keeps_the_finished_
     assert list(tmp_path.iterdir()) == [out]
 
 
-def test_ctrl_c_ends_the_build_and_spares_the_earlier_dataset(source, undisturbed, out):
-    process = stalled(source, out, "--overwrite")
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_ends_the_build_and_spares_the_earlier_dataset(source, undisturbed, out, workers):
+    process = stalled(source, out, "--overwrite", f"--workers={workers}")
     process.send_signal(signal.SIGINT)
     status, errors = finish(process)
     assert status == 130
@@ -198,12 +200,12 @@ def test_a_failure_in_one_thread_stops_the_others(source, tmp_path, monkeypatch,
 def test_a_bundle_that_runs_twice_at_once_changes_nothing(source, undisturbed, tmp_path, monkeypatch):
     def twice(contents, *rest):
         with ThreadPoolExecutor() as threads:
-            first, second = threads.map(lambda placed: rendering.once(placed, *rest), [list(contents)] * 2)
+            first, second = threads.map(lambda placed: render_step.once(placed, *rest), [list(contents)] * 2)
         assert first == second
         return second
 
-    monkeypatch.setattr(rendering, "once", rendering._write, raising=False)  # so that Beam pickles only its name
-    monkeypatch.setattr(rendering, "_write", twice)
+    monkeypatch.setattr(render_step, "once", render_step._write, raising=False)  # so that Beam pickles only its name
+    monkeypatch.setattr(render_step, "_write", twice)
     build(source, tmp_path / "out")
     assert contents(tmp_path / "out") == contents(undisturbed / "fresh")
 

@@ -8,7 +8,8 @@ import pytest
 import soundfile
 import soxr
 
-from beam_pipeline import paging, rendering, scanning
+from beam_pipeline import paging
+from beam_pipeline.tasks import rendering, scanning
 from hydrobeam.cli import main
 from hydrobeam.planning import census
 from tests.beam_pipeline.test_deployments import CALLS, deployment
@@ -78,8 +79,8 @@ def test_with_nothing_changed_no_audio_is_read_and_the_bytes_are_the_same(source
     build(source, tmp_path / "out")
     before = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
     for target in (
-        "beam_pipeline.scanning.survey",
-        "beam_pipeline.linking.open_audio",
+        "beam_pipeline.tasks.scanning.survey",
+        "beam_pipeline.tasks.comparing.open_audio",
         "hydrobeam.rendering.open_audio",
     ):
         monkeypatch.setattr(target, None)

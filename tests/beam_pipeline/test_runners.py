@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from beam_pipeline import rendering
 from beam_pipeline.failures import worker_error
 from beam_pipeline.runners import check_reachable, run_pipeline
 from beam_pipeline.shipping import write_wheel
+from beam_pipeline.tasks import rendering
 from hydrobeam.cli import main
 from hydrobeam.errors import HydrobeamError, InputError
 from tests.beam_pipeline.processes import contents, start_build, succeed
