@@ -7,7 +7,7 @@ import argparse
 import logging
 import shlex
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from hydrobeam.commands.options import add_config_options, add_source_options, positive_integer
@@ -87,22 +87,22 @@ def _prepare(args: argparse.Namespace, settings: "BuildSettings", output: "Outpu
 
 def _build(args: argparse.Namespace, inputs: "Inputs") -> bool:
     from beam_pipeline import local_workers, progress
-    from beam_pipeline.tasks.warm_up import warm_up
     from hydrobeam import storage
 
-    workers = args.workers or usable_cores()
-    processes = min(workers - 1, inputs.useful_processes) if _runs_here(args.beam_options) else 0
-    with local_workers.started(processes, warm_up):
-        # Beam takes most of a second to import, so bad settings and sources are refused before this.
+    with ExitStack() as stack:
+        if _runs_here(args.beam_options):
+            workers = args.workers or usable_cores()
+            stack.enter_context(local_workers.started(workers, min(workers - 1, inputs.useful_processes)))
+            stack.enter_context(progress.shown())
+        # Beam takes most of a second to import. Bad input is refused before that, and workers start meanwhile.
         from beam_pipeline.graph import add_build
         from beam_pipeline.publishing import REFUSAL_FILE
-        from beam_pipeline.runners import make_pipeline, run_pipeline, runs_here
+        from beam_pipeline.runners import make_pipeline, run_pipeline
 
-        pipeline = make_pipeline(args.beam_options, workers)
-        with progress.shown() if runs_here(pipeline.options) else nullcontext():
-            progress.start("scan", inputs.bytes_to_scan)
-            add_build(pipeline, inputs)
-            ran = run_pipeline(pipeline)
+        pipeline = make_pipeline(args.beam_options, workers=1)
+        progress.start("scan", inputs.bytes_to_scan)
+        add_build(pipeline, inputs)
+        ran = run_pipeline(pipeline)
     if storage.exists(refusal := storage.join(inputs.job.folder, REFUSAL_FILE)):
         raise InputError(storage.read_bytes(refusal).decode())
     return ran

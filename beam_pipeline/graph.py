@@ -4,21 +4,20 @@ import apache_beam as beam
 
 from beam_pipeline.linking import link_copies
 from beam_pipeline.paging import Inputs
-from beam_pipeline.planning import plan_build, select_runs
+from beam_pipeline.planning import plan_build, select
 from beam_pipeline.publishing import describe
 from beam_pipeline.remembering import remember_splits, remember_surveys
 from beam_pipeline.rendering import render
-from beam_pipeline.scanning import deduplicate, scan
+from beam_pipeline.scanning import scan
 
 
 def add_build(pipeline: beam.Pipeline, inputs: Inputs) -> None:
     job = inputs.job
-    scanned = pipeline | "Scan" >> scan(inputs.pages, job)
-    _ = scanned | "Remember surveys" >> remember_surveys(job)
-    distinct = scanned | "Deduplicate" >> deduplicate(job)
-    pages, regrouping = distinct | "Link near-duplicates" >> link_copies(inputs.history, job)
+    surveys, cache_lines = pipeline | "Scan and deduplicate" >> scan(inputs.pages, job)
+    _ = cache_lines | "Remember surveys" >> remember_surveys(job)
+    pages, regrouping = surveys | "Link near-duplicates" >> link_copies(inputs.history, job)
     plan, allotments, groups = pages | "Split and balance" >> plan_build(regrouping, job)
-    selections = (pages, allotments) | "Select" >> select_runs(plan, job)
-    _ = selections | "Remember splits" >> remember_splits(regrouping, inputs.history, job)
-    shards = selections | "Render and write" >> render(plan, inputs.reusable, job)
-    _ = (selections, groups, shards) | "Describe" >> describe(plan, job, inputs.remarks)
+    settled = (pages, allotments) | "Select" >> select(plan, regrouping, job)
+    _ = settled | "Remember splits" >> remember_splits(regrouping, inputs.history, job)
+    shards = settled | "Render and write" >> render(plan, inputs.reusable, job)
+    _ = (settled, groups, shards) | "Describe" >> describe(plan, job, inputs.remarks)

@@ -1,84 +1,130 @@
-"""Processes to which a local build's threads hand their tasks, since threads alone would queue for the GIL.
+"""The workers of a local build. Large builds get processes, since threads would queue for the GIL.
 
 Beam's own process mode opens a port, imports Beam in every worker, and hangs if one is killed. `multiprocessing`
-runs the user's main script again. These workers read tasks from a pipe, and so end when the driver does.
+runs the user's main script again. These processes read tasks from a pipe, and so end when the driver does.
 """
 
 import logging
+import operator
 import os
 import pickle
+import pkgutil
 import subprocess
 import sys
 import threading
+import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from queue import SimpleQueue
 from typing import Any, BinaryIO, TypeVar, cast
 
+import numpy as np
+
+from beam_pipeline import tasks
 from hydrobeam.cli import configure_logging
 from hydrobeam.errors import HydrobeamError
+from hydrobeam.features.arrays import peak_of
 from hydrobeam.garbage import rarely_collected
+
+STOP_SECONDS = 3
 
 Result = TypeVar("Result")
 Worker = Callable[..., Any]  # takes a function and its arguments
 
-_free: SimpleQueue[Worker] | None = None
+_thread = threading.local()
 
 
-def _in_this_process(task: Callable[..., Result], *arguments: object) -> Result:
-    return task(*arguments)
+class Pool:
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.failure: Exception | None = None  # the first, which ends all other tasks too
+        self._calls: SimpleQueue[tuple[Future[Any], tuple[object, ...]] | None] = SimpleQueue()
+        self._threads: list[threading.Thread] = []
+
+    def submit(self, task: Callable[..., Result], *arguments: object) -> Future[Result]:
+        future: Future[Result] = Future()
+        self._calls.put((future, (task, *arguments)))
+        return future
+
+    def add(self, worker: Worker, *first_calls: tuple[object, ...]) -> None:
+        # A daemon, so that a read that never returns cannot keep the command from ending.
+        self._threads.append(threading.Thread(target=self._serve, args=[worker, first_calls], daemon=True))
+        self._threads[-1].start()
+
+    def _serve(self, worker: Worker, first_calls: Iterable[tuple[object, ...]]) -> None:
+        _thread.pool = self
+        with suppress(Exception):  # its first task will tell what is wrong
+            for first_call in first_calls:
+                worker(*first_call)
+        for future, call in iter(self._calls.get, None):
+            try:
+                stop_if_ended()
+                future.set_result(worker(*call))
+            except Exception as error:
+                self.failure = self.failure or error
+                future.set_exception(self.failure)
+
+    def end(self) -> None:
+        """Waits a little for threads that are still at work, so that none writes to a folder being removed."""
+        self.failure, deadline = self.failure or CancelledError(), time.monotonic() + STOP_SECONDS
+        for _ in self._threads:
+            self._calls.put(None)
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
 
 
-def run(task: Callable[..., Result], *arguments: object) -> Result:
-    """On the first worker that is free, or here if none were started. The task's module should not import Beam."""
-    if (free := _free) is None:
-        return task(*arguments)
-    worker = free.get()
-    try:
-        return cast(Result, worker(task, *arguments))
-    finally:
-        free.put(worker)
+current: Pool | None = None
+
+
+def stop_if_ended() -> None:
+    """For long tasks in the driver's threads, which cannot be killed."""
+    if hasattr(_thread, "pool") and _thread.pool.failure:
+        raise _thread.pool.failure
 
 
 @contextmanager
-def started(processes: int, warm_up: Callable[[], None]) -> Iterator[None]:
-    """This process works too. The others join in as they become ready, so that nothing waits for them."""
-    global _free
-    free: SimpleQueue[Worker] = SimpleQueue()
-    free.put(_in_this_process)
-
-    def join_in(worker: Worker) -> None:
-        with suppress(Exception):  # its first task will tell what is wrong
-            worker(configure_logging, logging.getLogger().isEnabledFor(logging.INFO))
-            worker(warm_up)
-        free.put(worker)
-
-    with ExitStack() as stack:
-        for _ in range(processes):
-            threading.Thread(target=join_in, args=[stack.enter_context(_process())], daemon=True).start()
-        _free = free if processes else None
-        try:
+def started(workers: int, processes: int) -> Iterator[None]:
+    """So many of the workers are processes, which join in as they become ready. The rest are threads."""
+    global current
+    pool, verbose = Pool(workers), logging.getLogger().isEnabledFor(logging.INFO)
+    try:
+        with ExitStack() as stack:
+            for _ in range(processes):
+                pool.add(stack.enter_context(_process()), (_warm_up, verbose))
+            for _ in range(workers - processes):
+                pool.add(operator.call)
+            current = pool
             yield
-        finally:
-            _free = None
+    finally:
+        current = None
+        pool.end()
+
+
+def _warm_up(verbose: bool) -> None:
+    configure_logging(verbose)
+    for module in pkgutil.iter_modules(tasks.__path__, f"{tasks.__name__}."):
+        import_module(module.name)
+    peak_of(np.zeros(1, np.float32))  # Numba takes a third of a second over its first kernel
 
 
 @contextmanager
 def _process() -> Iterator[Worker]:
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
+        [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
         start_new_session=True,  # Ctrl-C is the driver's to handle
     )
-    tasks, replies = cast(BinaryIO, child.stdin), cast(BinaryIO, child.stdout)
+    calls, replies = cast(BinaryIO, child.stdin), cast(BinaryIO, child.stdout)
 
     def worker(*call: object) -> Any:
         try:
-            tasks.write(pickle.dumps(call))
-            tasks.flush()
+            calls.write(pickle.dumps(call))
+            calls.flush()
             result, error = pickle.load(replies)
         except (EOFError, OSError, pickle.UnpicklingError):
             raise HydrobeamError(
@@ -89,11 +135,13 @@ def _process() -> Iterator[Worker]:
             raise error
         return result
 
-    with suppress(BrokenPipeError), child:
-        try:
-            yield worker
-        finally:
-            child.kill()
+    try:
+        yield worker
+    finally:
+        child.kill()
+        child.wait()
+        with suppress(BrokenPipeError), replies:
+            calls.close()
 
 
 @rarely_collected()
@@ -103,13 +151,9 @@ def _serve() -> None:
         while True:
             task, *arguments = pickle.load(sys.stdin.buffer)
             try:
-                reply = task(*arguments), None
+                reply: tuple[object, Exception | None] = task(*arguments), None
             except Exception as error:
                 logging.getLogger().info("%s", traceback.format_exc())
                 reply = None, error
             replies.write(pickle.dumps(reply))
             replies.flush()
-
-
-if __name__ == "__main__":
-    _serve()

@@ -15,7 +15,7 @@ from hydrobeam.planning.notes import input_notes
 from hydrobeam.scan.cache import Stored, cache_key
 from hydrobeam.scan.past import Past
 
-PAGE_RECORDINGS = 5000
+PAGE_RECORDINGS = 2000
 PAGE_BYTES = 4_000_000_000  # of audio, which bounds a page's splices
 BYTES_PER_PROCESS = 30_000_000  # less does not repay starting one
 FILE_OVERHEAD_BYTES = 50_000  # the audio that takes as long as opening a file and planning for it

@@ -2,41 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import apache_beam as beam
 from apache_beam.pvalue import AsIter, AsSingleton
 
-from beam_pipeline.composite import composite, once
 from beam_pipeline.job import Job, Remarks
-from beam_pipeline.stash import Stashed, stash
+from beam_pipeline.steps import composite, once
+from beam_pipeline.tasks.selecting import LedgerPage
 from hydrobeam import storage
 from hydrobeam.catalog.types import SPLITS, Split
 from hydrobeam.dataset.card import card_files
 from hydrobeam.dataset.info import INFO_FILE, DatasetInfo, ShardInfo
-from hydrobeam.dataset.ledger import LEDGER_FILE, LedgerRow, Totals, add_totals, total_up
+from hydrobeam.dataset.ledger import LEDGER_FILE, LedgerRow, Totals, add_totals
 from hydrobeam.dataset.tfds_files import tfds_files
-from hydrobeam.planning.fate import ledger_rows
 from hydrobeam.planning.notes import result_notes, skip_counts
 from hydrobeam.planning.plan import Plan
-from hydrobeam.planning.selection import Selection
 from hydrobeam.spreadsheet import csv_line
 
 # How a worker tells the driver that the input was at fault: runners do not carry exceptions back intact.
 REFUSAL_FILE = "refusal.txt"
 REASONS_SHOWN = 10
-
-
-class LedgerPage(NamedTuple):
-    number: int
-    lines: Stashed[bytes]
-    totals: Stashed[Totals]
-
-
-def _account(selection: Selection, plan: Plan, job: Job) -> LedgerPage:
-    rows = ledger_rows(selection, plan.census, job.settings)
-    lines = b"".join(map(csv_line, rows))
-    return LedgerPage(selection.page, stash(job.folder, lines), stash(job.folder, total_up(rows)))
 
 
 def _by_name(counts: Iterable[dict[int, int]], classes: Sequence[str]) -> dict[str, int]:
@@ -89,7 +74,7 @@ def _write_files(
 def describe(
     inputs: tuple[beam.PCollection, ...], plan: beam.PCollection, job: Job, remarks: Remarks
 ) -> beam.PCollection:
-    selections, groups, shards = inputs
-    ledger = selections | beam.Map(_account, AsSingleton(plan), job)
+    settled, groups, shards = inputs
+    ledger = settled | "Ledger" >> beam.Map(lambda page: page.ledger)
     gathered = AsSingleton(plan), AsIter(ledger), AsIter(groups), AsIter(shards)
     return plan.pipeline | "Write" >> once(_write_files, job, *gathered, remarks)

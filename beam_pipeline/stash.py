@@ -3,7 +3,7 @@
 import hashlib
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from beam_pipeline.packing import pack, unpack
+from beam_pipeline.batches import pack, unpack
 from hydrobeam import storage
 from hydrobeam.errors import HydrobeamError
 

@@ -1,1 +1,1 @@
-"""The work on audio. It imports no Beam, so that local worker processes start quickly."""
+"""The work that the graph spreads over workers. It imports no Beam, so that local processes start quickly."""

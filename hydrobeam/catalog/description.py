@@ -41,6 +41,8 @@ class Entry(NamedTuple):
 def describe(catalog: Catalog, settings: BuildSettings) -> list[Entry]:
     """Read each recording's audio, as a build would."""
     only_audio = all(map(is_unlabelled, catalog.recordings))
+    # Without linking, no fingerprints are taken.
+    settings = settings.model_copy(update={"split": settings.split.model_copy(update={"link_copies": False})})
     with ThreadPool(usable_cores()) as pool:
         entries = pool.imap(partial(_entry, settings=settings, only_audio=only_audio), catalog.recordings)
         return list(tqdm(entries, "Reading", len(catalog.recordings), leave=False, unit="file", disable=None))

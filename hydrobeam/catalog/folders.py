@@ -1,6 +1,7 @@
 """Folders: of classes, with a manifest, or with annotation tables."""
 
 import posixpath
+from pathlib import PurePosixPath
 
 from hydrobeam import storage
 from hydrobeam.catalog.cells import split_named
@@ -101,11 +102,11 @@ def _is_manifest(name: str) -> bool:
 
 def _table_candidates(documents: Files) -> Files:
     """A manifest.csv speaks for its whole folder."""
-    spoken_for = [name[: -len(MANIFEST)] for name in documents if _is_manifest(name)]
+    spoken_for = {PurePosixPath(name).parent for name in documents if _is_manifest(name)}
     return {
         name: file
         for name, file in documents.items()
-        if not any(name.startswith(folder) and name[len(folder) :].lower() != MANIFEST for folder in spoken_for)
+        if spoken_for.isdisjoint(PurePosixPath(name).parents[_is_manifest(name) :])
     }
 
 
@@ -114,7 +115,9 @@ def _belongs(table: Table, name: str, has_classes: bool, problems: list[str]) ->
     if table.kind != "manifest" or not table.names_files:
         return True
     if table.fault and not table.timed:
-        return False  # a list of files with their depths or dates, say
+        if any(row.label for row in table.rows):
+            problems.append(f"{name} was not read: it {table.fault}")
+        return False  # with no labels, it is a list of files with their depths or dates, say
     if table.scored or (has_classes and not table.timed):
         problems.append(f"{name} was not read. To take the labels from it, name it as the SOURCE")
         return False

@@ -1,7 +1,8 @@
 """From the SOURCEs that a user names to one catalog."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 from hydrobeam import storage
 from hydrobeam.catalog.finder import AudioFinder, Found, is_audio, suffix_of
@@ -25,7 +26,8 @@ def read_catalog(sources: Sequence[str], audio: str | None, labels: LabelSetting
     rename = relabeller(labels)
     locations = {_existing(source): source for source in sources}
     place = _audio_place(audio) if audio else None
-    readings = [_read_source(location, typed, place, labels, group) for location, typed in locations.items()]
+    beside = cache(partial(AudioFinder, deep=False))  # a shell pattern may name thousands of tables in one folder
+    readings = [_read_source(location, typed, place, beside, labels, group) for location, typed in locations.items()]
     problems = [problem for reading in readings for problem in reading.problems]
     recordings = merge(recording for reading in readings for recording in reading.recordings)
     recordings = assign_groups(relabel(recordings, rename, problems), group, problems)
@@ -70,7 +72,12 @@ def _audio_place(typed: str) -> AudioFinder | Found:
 
 
 def _read_source(
-    location: str, typed: str, audio: AudioFinder | Found | None, labels: LabelSettings, group: GroupSettings
+    location: str,
+    typed: str,
+    audio: AudioFinder | Found | None,
+    beside: Callable[[str], AudioFinder],
+    labels: LabelSettings,
+    group: GroupSettings,
 ) -> Reading:
     if storage.is_folder(location):
         return read_folder(location, audio.root if isinstance(audio, AudioFinder) else audio, labels, group)
@@ -84,7 +91,7 @@ def _read_source(
         return _read_audio_file(location, labels)  # the decoders know formats by their content
     if table.fault:
         raise InputError(f"{typed} {table.fault}")
-    reading = read_recordings(table, location, typed, audio or AudioFinder(posixpath.dirname(location), deep=False))
+    reading = read_recordings(table, location, typed, audio or beside(posixpath.dirname(location)))
     if reading.refusal:
         raise InputError(reading.refusal)
     return reading

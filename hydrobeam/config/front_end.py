@@ -54,6 +54,10 @@ class FrontEndSettings(Section):
         return round(self.splice.seconds * self.audio.sample_rate)
 
     @property
+    def top_hz(self) -> float:
+        return self.spectrogram.max_hz or self.audio.sample_rate / 2
+
+    @property
     def shape(self) -> tuple[int, int, int]:
         """Bands (lowest first), frames and channels of one example."""
         return self.spectrogram.bands, self.spectrogram.frames, len(self.spectrogram.scales)

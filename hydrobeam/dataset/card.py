@@ -61,7 +61,7 @@ def method(config: BuildSettings) -> Iterator[str]:
         )
     yield (
         f"A spectrogram has {spectrogram.bands} bands ({' + '.join(spectrogram.scales)}) up to "
-        f"{spectrogram.max_hz or audio.sample_rate / 2:,g} Hz and {spectrogram.frames} frames, "
+        f"{config.top_hz:,g} Hz and {spectrogram.frames} frames, "
         f"{'in decibels' if spectrogram.compression == 'db' else 'compressed by PCEN'}."
     )
 
@@ -106,8 +106,7 @@ def _sources(totals: Totals) -> str:
 
 def _limits(info: DatasetInfo, totals: Totals) -> Iterator[str]:
     yield "Labels are those of the sources. Nobody checked them during the build."
-    top_hz = info.config.spectrogram.max_hz or info.config.audio.sample_rate / 2
-    if narrow := sum(count for rate, count in totals.sample_rates.items() if rate / 2 < top_hz):
+    if narrow := sum(count for rate, count in totals.sample_rates.items() if rate / 2 < info.config.top_hz):
         yield (
             f"{narrow:,} of {totals.used:,} recordings were sampled too slowly to fill the band. A model can see that, "
             "and may learn the recorder in place of the sound."

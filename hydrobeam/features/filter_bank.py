@@ -39,7 +39,7 @@ def band_edges_hz(settings: FrontEndSettings, scale: Scale) -> NDArray[np.float6
     """Band i rises from edge i, peaks at edge i + 1 and falls to edge i + 2."""
     spectrogram = settings.spectrogram
     count = spectrogram.bands + 2
-    low, high = spectrogram.min_hz or 0.0, spectrogram.max_hz or settings.audio.sample_rate / 2
+    low, high = spectrogram.min_hz or 0.0, settings.top_hz
     if scale == "linear":
         return np.linspace(low, high, count)
     if scale == "log":
@@ -69,8 +69,8 @@ def _check_ranges(settings: FrontEndSettings) -> None:
     spectrogram, nyquist_hz = settings.spectrogram, settings.audio.sample_rate / 2
     if (spectrogram.max_hz or 0) > nyquist_hz:
         raise InputError(f"spectrogram.max_hz must be at most half of audio.sample_rate, {nyquist_hz:g}")
-    if (spectrogram.min_hz or 0) >= (high_hz := spectrogram.max_hz or nyquist_hz):
-        raise InputError(f"spectrogram.min_hz must be below the top of the band, {high_hz:g}")
+    if (spectrogram.min_hz or 0) >= settings.top_hz:
+        raise InputError(f"spectrogram.min_hz must be below the top of the band, {settings.top_hz:g}")
     if settings.splice_samples > MAX_SPLICE_SAMPLES:
         raise InputError(
             f"splice.seconds may be at most {MAX_SPLICE_SAMPLES / settings.audio.sample_rate:.1f} at this "

@@ -53,7 +53,7 @@ class Track:
 
     def read(self, start: int, stop: int) -> Floats:
         step = max(PIECE_FRAMES * self._settings.sample_rate // self._source.sample_rate, 1)
-        return _joined([self._piece(first, min(first + step, stop)) for first in range(start, stop, step)])
+        return joined([self._piece(first, min(first + step, stop)) for first in range(start, stop, step)])
 
     def _piece(self, start: int, stop: int) -> Floats:
         native, target = self._source.sample_rate, self._settings.sample_rate
@@ -83,7 +83,7 @@ class Track:
         if stop > frames:
             level = self._resting_level(max(frames - self._source.sample_rate, 0))
             blocks.append(np.full(stop - max(frames, start), level, np.float32))
-        return _joined(blocks)
+        return joined(blocks)
 
     def _resting_level(self, start: int) -> float:
         """The mean of the second from `start`."""
@@ -92,5 +92,5 @@ class Track:
         return float(self._native(start, min(start + self._source.sample_rate, self._source.frames)).mean())
 
 
-def _joined(parts: Sequence[Floats]) -> Floats:
-    return parts[0] if len(parts) == 1 else np.concatenate([np.zeros(0, np.float32), *parts])
+def joined(parts: Sequence[Floats]) -> Floats:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts or [np.zeros(0, np.float32)])

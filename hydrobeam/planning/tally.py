@@ -37,4 +37,5 @@ def tally(page: int, surveys: Iterable[Survey], census: Census) -> Iterator[Tall
         for (unit, rarest), count in own.items():
             sizes = tallies[unit].sizes.setdefault(rarest, {})
             sizes[count] = sizes.get(count, 0) + 1
-    return iter(tallies.values())
+    # In a fixed order, since the split adds up floats over them.
+    return (one._replace(labels=dict(sorted(one.labels.items()))) for one in tallies.values())

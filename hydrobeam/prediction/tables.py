@@ -95,7 +95,7 @@ class _Raven(Table):
         self._selections += 1
         # The model does not say where in its band the sound lies.
         front_end = self._info.front_end
-        high = min(front_end.spectrogram.max_hz or front_end.audio.sample_rate / 2, layout.sample_rate / 2)
+        high = min(front_end.top_hz, layout.sample_rate / 2)
         low = min(front_end.spectrogram.min_hz or 0.0, high)
         box = self._origin + detection.start, self._origin + detection.end, low, high
         place = path, posixpath.basename(path), detection.start

@@ -17,12 +17,8 @@ PEAK = 0.5
 FADE_SECONDS = 0.005
 
 
-def _top_hz(settings: FrontEndSettings) -> float:
-    return settings.spectrogram.max_hz or settings.audio.sample_rate / 2
-
-
 def speed(settings: FrontEndSettings) -> float:
-    lowest, highest = (math.log2(hz / _top_hz(settings)) for hz in AUDIBLE_TOP_HZ)
+    lowest, highest = (math.log2(hz / settings.top_hz) for hz in AUDIBLE_TOP_HZ)
     return 2.0 ** min(max(math.ceil(lowest), 0), math.floor(highest))
 
 
@@ -32,7 +28,7 @@ def splice_seconds(settings: FrontEndSettings) -> float:
 
 
 def mp3(samples: Floats, settings: FrontEndSettings) -> bytes:
-    played_rate, top_hz = settings.audio.sample_rate * speed(settings), _top_hz(settings) * speed(settings)
+    played_rate, top_hz = settings.audio.sample_rate * speed(settings), settings.top_hz * speed(settings)
     rate = next(rate for rate in MP3_RATES if rate >= 2 * top_hz)
     sound = soxr.resample(samples[: round(LONGEST_SECONDS * played_rate)], played_rate, rate)
     edges = np.minimum(np.arange(len(sound)), np.arange(len(sound))[::-1])

@@ -53,7 +53,7 @@ class Preview:
     def notes(self) -> Iterator[str]:
         found, settings = self.survey, self.settings
         yield from (f"Warning: {warning}." for warning in found.warnings)
-        top_hz = settings.spectrogram.max_hz or settings.audio.sample_rate / 2
+        top_hz = settings.top_hz
         if found.sample_rate / 2 < top_hz:
             yield f"The recording holds nothing above {found.sample_rate / 2:,g} Hz, so the bands above that are empty."
         elif found.sample_rate / 2 > 1.1 * top_hz:

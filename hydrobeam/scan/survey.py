@@ -13,6 +13,7 @@ from hydrobeam.catalog.types import Recording
 from hydrobeam.config.build import BuildSettings
 from hydrobeam.errors import HydrobeamError
 from hydrobeam.features.track import MIX, first_live_channel, rescale
+from hydrobeam.scan.held import HeldStart
 from hydrobeam.scan.identity import content_hash, probe_hash
 from hydrobeam.scan.levels import BLOCK_FRAMES, CLIPPED, SUM, Levels, block_count, combine, measure, signals_of
 from hydrobeam.scan.likeness import excerpt_rate, fingerprint
@@ -106,7 +107,7 @@ def _cause(error: Exception) -> str:
 class _Scan:
     def __init__(self, reader: AudioReader, recording: Recording, settings: BuildSettings, blocks: TimeBlocks) -> None:
         self.reader, self.recording, self.settings, self.time_blocks = reader, recording, settings, blocks
-        self.stamp = storage.stamp(recording.location)
+        self.held, self.stamp = HeldStart(reader), storage.stamp(recording.location)
         named = [settings.audio.channel, *(event.channel for event in recording.events)]
         if (highest := max((n for n in named if isinstance(n, int)), default=1)) > reader.channels:
             raise UnreadableAudio(f"channel {highest} was asked for, but it has only {reader.channels}")
@@ -146,7 +147,7 @@ class _Scan:
     def read_share(self, index: int, count: int) -> Share:
         blocks = self._blocks()
         mine = blocks[len(blocks) * index // count : len(blocks) * (index + 1) // count]
-        levels = measure(self.reader, mine, self.signals, self.cell_frames, self.first_frame)
+        levels = measure(self.held, mine, self.signals, self.cell_frames, self.first_frame)
         return Share(levels, self.stamp, tuple(self.reader.warnings))
 
     def conclude(self, shares: Sequence[Share]) -> Survey:
@@ -185,8 +186,8 @@ class _Scan:
             first_frame=usable[0],
             trimmed_seconds=(reader.frames - (usable[1] - usable[0])) / reader.sample_rate,
             stamp=self.stamp,
-            sketch=fingerprint(reader, self.signals[chosen], usable[0], rate).sketch() if sketched else b"",
-            probe_hash=probe_hash(reader),
+            sketch=fingerprint(self.held, self.signals[chosen], usable[0], rate).sketch() if sketched else b"",
+            probe_hash=probe_hash(self.held),
             content_hash=content_hash(reader, levels.digest) if complete else "",
             splices=kept,
             unused_calls=unused_calls(self.recording, kept, audio.sample_rate),
@@ -204,7 +205,7 @@ class _Scan:
         trim_db, usable = self.settings.audio.trim_db, (self.first_frame, self.reader.frames)
         if trim_db is None:
             return usable
-        start, stop = sounding_span(self.reader, usable, levels, signal, centre, trim_db)
+        start, stop = sounding_span(self.held, usable, levels, signal, centre, trim_db)
         spare = max(self._native(self.settings.splice_samples) // MOST_REPEATS - (stop - start), 0) // 2
         return max(start - spare, usable[0]), min(stop + spare, usable[1])
 

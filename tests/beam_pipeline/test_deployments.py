@@ -7,7 +7,7 @@ import librosa
 import numpy as np
 import pytest
 
-from beam_pipeline import scanning
+from beam_pipeline.tasks import scanning
 from hydrobeam.cli import main
 from tests.building import ALL_TRAIN, CLEAN, SMALL, build, build_arguments, examples, ledger, sound, write
 

@@ -7,12 +7,11 @@ import signal
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
 
-from beam_pipeline import rendering as render_step
+from beam_pipeline import local_workers
 from beam_pipeline.output import claimed
 from beam_pipeline.tasks import rendering, scanning
 from hydrobeam import storage
@@ -197,16 +196,16 @@ def test_a_failure_in_one_thread_stops_the_others(source, tmp_path, monkeypatch,
     assert len(calls) < 5
 
 
-def test_a_bundle_that_runs_twice_at_once_changes_nothing(source, undisturbed, tmp_path, monkeypatch):
-    def twice(contents, *rest):
-        with ThreadPoolExecutor() as threads:
-            first, second = threads.map(lambda placed: render_step.once(placed, *rest), [list(contents)] * 2)
-        assert first == second
+def test_running_every_task_twice_at_once_changes_nothing(source, undisturbed, tmp_path, monkeypatch):
+    submit = local_workers.Pool.submit
+
+    def twice(pool, *call):
+        first, second = submit(pool, *call), submit(pool, *call)
+        first.result()
         return second
 
-    monkeypatch.setattr(render_step, "once", render_step._write, raising=False)  # so that Beam pickles only its name
-    monkeypatch.setattr(render_step, "_write", twice)
-    build(source, tmp_path / "out")
+    monkeypatch.setattr(local_workers.Pool, "submit", twice)
+    build(source, tmp_path / "out", options=["--workers=2"])
     assert contents(tmp_path / "out") == contents(undisturbed / "fresh")
 
 

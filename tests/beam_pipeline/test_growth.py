@@ -80,7 +80,7 @@ def test_with_nothing_changed_no_audio_is_read_and_the_bytes_are_the_same(source
     before = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
     for target in (
         "beam_pipeline.tasks.scanning.survey",
-        "beam_pipeline.tasks.comparing.open_audio",
+        "beam_pipeline.tasks.linking.open_audio",
         "hydrobeam.rendering.open_audio",
     ):
         monkeypatch.setattr(target, None)

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from apache_beam.pipeline import PipelineVisitor
 
-from beam_pipeline import batches, paging, runners
+from beam_pipeline import paging, runners, steps
 from hydrobeam.cli import main
 from hydrobeam.planning import census
 from tests.beam_pipeline.processes import contents
@@ -75,9 +75,9 @@ def test_a_group_on_many_pages_gives_evenly_from_all_its_recordings(source, tmp_
 
 @pytest.mark.parametrize("groups", [[], ["group.pattern=(w)av"]])
 def test_no_batch_comes_near_the_whole_collection(tmp_path, monkeypatch, groups):
-    source, sizes, joined = write_classes(tmp_path / "in", {"a": [1] * 400, "b": [1] * 400}), [], batches._joined
+    source, sizes, joined = write_classes(tmp_path / "in", {"a": [1] * 400, "b": [1] * 400}), [], steps._joined
     shrink(monkeypatch, 40, 40)
-    monkeypatch.setattr(batches, "_joined", lambda sent: (batch := joined(sent), sizes.append(len(batch.items)))[0])
+    monkeypatch.setattr(steps, "_joined", lambda sent: (batch := joined(sent), sizes.append(len(batch.items)))[0])
     build(source, tmp_path / "out", *CLEAN, *groups)
     assert 40 <= max(sizes) < 240  # history has four keys for each recording
 

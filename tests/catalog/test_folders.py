@@ -123,3 +123,9 @@ def test_nothing_to_read(tmp_path):
         catalog_of(tmp_path)
     with pytest.raises(InputError, match="no such file or folder"):
         catalog_of(tmp_path / "none")
+
+
+def test_a_table_of_labels_whose_times_are_not_understood_is_named(tmp_path):
+    write_wavs(tmp_path, "a.wav")
+    write_text(tmp_path / "labels.csv", "file,t1,t2,label", "a.wav,0.1,0.2,up", "a.wav,0.5,0.6,up")
+    assert "labels.csv was not read: it has times that are not understood" in catalog_of(tmp_path).problems[0]
