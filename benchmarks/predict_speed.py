@@ -21,6 +21,10 @@ from hydrobeam.synthetic import write_recordings
 CONFIGS = ("small", "default")
 BASELINE = Path(__file__).with_name("predict_baseline.py")
 HOUR_SECONDS = 3600
+FROM_PYTHON = """
+import sys, hydrobeam
+print(*hydrobeam.Classifier(sys.argv[1]).scores(sys.argv[2]).scores.max(axis=1), sep="\\n")
+"""
 
 
 def predict(model: Path, audio: Path, *options: str) -> list[object]:
@@ -37,6 +41,7 @@ def compare(model: Path, export: Path, hour: Path, rounds: int) -> None:
         "model folder": predict(model, hour),
         "export": predict(export, hour),
         "export, int8": predict(export / INT8_FILE, hour),
+        "export, Python": [sys.executable, "-c", FROM_PYTHON, export, hour],
     }
     results = [{way: timed(command) for way, command in commands.items()} for _ in range(rounds)]
     plain, *ours = ([json.loads(line) for line in timing.output.splitlines()] for timing in results[0].values())

@@ -1,14 +1,16 @@
-"""Time the readers beside TFDS, and each network's training, on a default build of real recordings."""
+"""Time each network's training and the commands that follow it, and the readers beside TFDS, on real recordings."""
 
 import argparse
 import json
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import hydrobeam
+from benchmarks.accuracy import hydrobeam as run_here
 from benchmarks.timing import HYDROBEAM, timed
 from hydrobeam.dataset.info import read_info
 
@@ -43,12 +45,36 @@ def time_training(dataset: Path, preset: str) -> None:
     model = dataset.with_name(preset)
     training = timed([HYDROBEAM, "train", dataset, "--out", model, "--config", preset])
     scoring = timed([HYDROBEAM, "evaluate", model, dataset, "--json"])
+    exporting = timed([HYDROBEAM, "export", model, "--out", dataset.with_name(f"{preset}-litert")])
+    reporting = timed([HYDROBEAM, "report", model, "--out", dataset.with_name(f"{preset}.html")])
     scores = json.loads(scoring.output)["recording"]
     print(
         f"{preset:8} train {training.seconds:5.0f} s {training.peak_megabytes:5.0f} MB,"
-        f" evaluate {scoring.seconds:3.0f} s, accuracy {scores['accuracy']:.2f}, macro-F1 {scores['macro_f1']:.2f}",
+        f" accuracy {scores['accuracy']:.2f}, macro-F1 {scores['macro_f1']:.2f};"
+        f" evaluate {scoring.seconds:.0f} s, export {exporting.seconds:.0f} s, report {reporting.seconds:.0f} s",
         flush=True,
     )
+    if preset == "default":
+        print(f"{'':8} crossval {timed([HYDROBEAM, 'crossval', dataset]).seconds:.0f} s", flush=True)
+
+
+def measure_waiting(dataset: Path) -> None:
+    """The small network takes its batches the fastest, so it is the likeliest to wait for them."""
+    from model.examples import Examples
+
+    batches, waits, ends = Examples.batches, [], []
+
+    def watched(examples: Examples, size: int, seed: int | None = None) -> Iterator[Any]:
+        asked = time.perf_counter()
+        for batch in batches(examples, size, seed):
+            ends.append(time.perf_counter())
+            waits.append(ends[-1] - asked)
+            yield batch
+            asked = time.perf_counter()
+
+    with patch.object(Examples, "batches", watched):
+        run_here("train", dataset, "--out", dataset.with_name("watched"), "--config=small", "--set=train.epochs=2")
+    print(f"Training the small network waits for input {sum(waits) / (ends[-1] - ends[0] + waits[0]):.1%} of the time")
 
 
 def main() -> None:
@@ -61,6 +87,7 @@ def main() -> None:
         for preset in args.presets:
             time_training(dataset, preset)
         compare_readers(dataset)
+        measure_waiting(dataset)
 
 
 if __name__ == "__main__":

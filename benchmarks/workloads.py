@@ -33,6 +33,12 @@ def _sparse(folder: Path) -> Path:
     return table
 
 
+def _specks(count: int) -> Workload:
+    """So little audio, and such small examples, that only the number of recordings matters."""
+    small = ("audio.sample_rate=4000", "splice.seconds=0.4", "spectrogram.bands=16", "spectrogram.frames=16")
+    return Workload(lambda folder: write_clips(folder, count, 0.4, 4000), ("augment.colours=[]", *small))
+
+
 WORKLOADS = {
     "wav-1h": Workload(_minutes(60), every_command=True),
     "wav-10h": Workload(_minutes(600), every_command=True),
@@ -45,7 +51,10 @@ WORKLOADS = {
     "sparse-12h": Workload(_sparse),
     "10k-clips": Workload(lambda folder: write_clips(folder, 10_000, 0.2, 16_000), ("augment.colours=[]",)),
     "100k-clips": Workload(lambda folder: write_clips(folder, 100_000, 0.2, 16_000), ("augment.colours=[]",)),
+    "100k-specks": _specks(100_000),
+    "1m-specks": _specks(1_000_000),
 }
+USUAL = [name for name in WORKLOADS if not name.endswith("specks")]  # those take half an hour
 
 
 def _show(name: str, timing: Timing, remark: str = "") -> None:
@@ -75,7 +84,7 @@ def measure(name: str, scratch: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
+    parser.add_argument("--only", nargs="+", choices=WORKLOADS, default=USUAL)
     names = parser.parse_args().only
     print(f"--help: {min(timed([HYDROBEAM, '--help']).seconds for _ in range(3)):.2f} s")
     for name in names:

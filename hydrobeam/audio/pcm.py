@@ -34,7 +34,8 @@ def to_full_scale(values: NDArray[np.generic]) -> Samples:
     if values.dtype.kind == "f":
         with np.errstate(over="ignore", invalid="ignore"):
             return values.astype(np.float32, order="C")
-    samples: Samples = np.multiply(values, 2.0 ** (1 - 8 * values.itemsize), dtype=np.float32, order="C")
+    samples = values.astype(np.float32, order="C")
+    samples *= 2.0 ** (1 - 8 * values.itemsize)
     if values.dtype.kind == "u":
         samples -= 1
     return samples
