@@ -16,6 +16,8 @@ from hydrobeam.scan.cache import Stored, cache_key
 from hydrobeam.scan.past import Past
 
 PAGE_RECORDINGS = 2000
+# Every page sends a batch to every bucket, so beyond this many, pages grow instead, up to tenfold.
+PAGES_WANTED = 64
 PAGE_BYTES = 4_000_000_000  # of audio, which bounds a page's splices
 BYTES_PER_PROCESS = 30_000_000  # less does not repay starting one
 FILE_OVERHEAD_BYTES = 50_000  # the audio that takes as long as opening a file and planning for it
@@ -45,8 +47,9 @@ class Inputs(NamedTuple):
 def prepare(catalog: Catalog, earlier: Earlier, settings: BuildSettings, folder: str) -> Inputs:
     recordings = catalog.recordings
     usable = [recording for recording in recordings if not recording.skip_reason]
-    settings, starts = _share_background_label(usable, settings), tuple(_page_starts(recordings))
-    job = Job(settings, folder, starts, -(-len(recordings) // PAGE_RECORDINGS))
+    per_page = min(max(len(recordings) // PAGES_WANTED + 1, PAGE_RECORDINGS), 10 * PAGE_RECORDINGS)
+    settings, starts = _share_background_label(usable, settings), tuple(_page_starts(recordings, per_page))
+    job = Job(settings, folder, starts, -(-len(recordings) // per_page))
     precedents = Precedents(usable, earlier.history, settings)
     stamps = storage.stamps(recording.location for recording in usable if earlier.surveys)
 
@@ -69,10 +72,10 @@ def prepare(catalog: Catalog, earlier: Earlier, settings: BuildSettings, folder:
     return Inputs(job, pages, history, earlier.shards, bytes_to_scan, processes, remarks)
 
 
-def _page_starts(recordings: Sequence[Recording]) -> Iterator[int]:
+def _page_starts(recordings: Sequence[Recording], per_page: int) -> Iterator[int]:
     count = size = 0
     for number, recording in enumerate(recordings):
-        if not number or count == PAGE_RECORDINGS or size + recording.size_bytes > PAGE_BYTES:
+        if not number or count == per_page or size + recording.size_bytes > PAGE_BYTES:
             yield number
             count = size = 0
         count, size = count + 1, size + recording.size_bytes
