@@ -13,7 +13,7 @@ from pathlib import Path
 PACKAGES = ("hydrobeam", "hydrobeam.presets", "beam_pipeline")
 BUCKET_CLIENTS = ("gcsfs", "s3fs")
 # The image has these in versions that suit each other.
-IN_THE_IMAGE = ("apache-beam", "protobuf")
+IN_THE_IMAGE = ("apache-beam", "protobuf", "zstandard")
 
 
 def _code() -> Iterator[tuple[str, bytes]]:

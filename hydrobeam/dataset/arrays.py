@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hydrobeam import draws, storage
 from hydrobeam.dataset.info import DatasetInfo, ShardInfo, read_info
 from hydrobeam.dataset.record import FIELDS, Record, parse
+from hydrobeam.dataset.shard import bad_shard
 from hydrobeam.dataset.tfrecord import read_payload
 from hydrobeam.errors import InputError
 
@@ -57,7 +58,7 @@ def _read_shard(folder: str, shard: ShardInfo, seed: int | None) -> list[Record]
                 )
     except (FileNotFoundError, ValueError) as error:
         fault = "is missing" if isinstance(error, FileNotFoundError) else f"is damaged: {error}"
-        raise InputError(f"the shard {location} {fault}. Copy or build the dataset again") from None
+        raise bad_shard(location, fault) from None
     if seed is None:
         return records
     return [records[index] for index in draws.generator(seed, "records", shard.file).permutation(len(records))]

@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from hydrobeam import draws, storage
 from hydrobeam.dataset.info import DatasetInfo, ShardInfo, read_info
 from hydrobeam.dataset.record import FIELDS
-from hydrobeam.dataset.shard import is_intact
+from hydrobeam.dataset.shard import bad_shard, is_intact
 from hydrobeam.dataset.tfrecord import read_payload
-from hydrobeam.errors import InputError
 from hydrobeam.tensorflow_setup import tf
 
 OPEN_SHARDS = 16
@@ -88,7 +87,7 @@ def _chunks(location: bytes) -> Iterator[NDArray[np.object_]]:
             while chunk := list(islice(payloads, RECORDS_PER_CHUNK)):
                 yield np.array(chunk, object)
         except ValueError as error:
-            raise _bad_shard(location.decode(), f"is damaged: {error}") from None
+            raise bad_shard(location.decode(), f"is damaged: {error}") from None
 
 
 def _parse(records: "tf.Tensor", info: DatasetInfo, fields: Sequence[str]) -> dict[str, Any]:
@@ -116,9 +115,9 @@ def check_present(folder: str, shards: Sequence[ShardInfo]) -> None:
     for shard in shards:
         location = storage.join(folder, shard.file)
         if location not in sizes:
-            raise _bad_shard(location, "is missing")
+            raise bad_shard(location, "is missing")
         if sizes[location] != shard.size_bytes:
-            raise _bad_shard(location, f"has {sizes[location]:,} bytes, not {shard.size_bytes:,}")
+            raise bad_shard(location, f"has {sizes[location]:,} bytes, not {shard.size_bytes:,}")
 
 
 @contextmanager
@@ -131,9 +130,5 @@ def naming_damage(folder: str, shards: Sequence[ShardInfo]) -> Iterator[None]:
         for shard in shards:
             location = storage.join(folder, shard.file)
             if not is_intact(location, shard):
-                raise _bad_shard(location, "is damaged: its checksum has changed") from None
+                raise bad_shard(location, "is damaged: its checksum has changed") from None
         raise
-
-
-def _bad_shard(location: str, fault: str) -> InputError:
-    return InputError(f"the shard {location} {fault}. Copy or build the dataset again")

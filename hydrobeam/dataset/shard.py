@@ -12,6 +12,7 @@ from hydrobeam.catalog.types import Split
 from hydrobeam.dataset.info import ShardInfo
 from hydrobeam.dataset.record import Record, serialise
 from hydrobeam.dataset.tfrecord import frame
+from hydrobeam.errors import InputError
 
 RECORDS_PER_WRITE = 16
 
@@ -69,3 +70,7 @@ def is_intact(location: str, shard: ShardInfo) -> bool:
         return False
     with storage.open_read(location) as file:
         return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest() == shard.sha256
+
+
+def bad_shard(location: str, fault: str) -> InputError:
+    return InputError(f"the shard {location} {fault}. Copy or build the dataset again")
