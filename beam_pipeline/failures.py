@@ -12,6 +12,10 @@ _EXCEPTION = re.compile(r"^(?:RuntimeError: )?(?P<kind>[\w.]+): (?P<message>.*)"
 _RUNNER_ADVICE = "the runner's own log, or --verbose, tells more"
 
 
+def as_failure(kind: str, message: str) -> HydrobeamError:
+    return HydrobeamError(message if kind == "OSError" else f"{kind}: {message}")
+
+
 def worker_error(error: Exception) -> HydrobeamError:
     """The error with a worker's own message and exit status, or else the runner's reason in one line."""
     report = "".join(traceback.format_exception_only(error))
@@ -22,7 +26,7 @@ def worker_error(error: Exception) -> HydrobeamError:
             failure = HydrobeamError(message)
             failure.exit_status = getattr(pkgutil.resolve_name(kind), "exit_status", 1)
             return failure
-        return HydrobeamError(message if kind == "OSError" else f"{kind}: {message}")
+        return as_failure(kind, message)
     if isinstance(error, HydrobeamError):
         return error
     lines = [line.strip() for line in str(error).splitlines() if line.strip()] or [type(error).__name__]

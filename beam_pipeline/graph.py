@@ -17,7 +17,7 @@ def add_build(pipeline: beam.Pipeline, inputs: Inputs) -> None:
     _ = cache_lines | "Remember surveys" >> remember_surveys(job)
     pages, regrouping = surveys | "Link near-duplicates" >> link_copies(inputs.history, job)
     plan, allotments, groups = pages | "Split and balance" >> plan_build(regrouping, job)
-    settled = (pages, allotments) | "Select" >> select(plan, regrouping, job)
+    settled = (pages, allotments) | "Select" >> select(plan, job)
     _ = settled | "Remember splits" >> remember_splits(regrouping, inputs.history, job)
     shards = settled | "Render and write" >> render(plan, inputs.reusable, job)
     _ = (settled, groups, shards) | "Describe" >> describe(plan, job, inputs.remarks)

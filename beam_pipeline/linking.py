@@ -15,7 +15,7 @@ from hydrobeam.scan.likeness import excerpt_rate
 
 
 def _regroup(job: Job, links: Iterable[Link], moved: Iterable[Claim]) -> Regrouping:
-    return regroup(list(links), list(moved), join=job.settings.split.by != "example")
+    return regroup(set(links), list(moved), join=job.settings.split.by != "example")
 
 
 @composite

@@ -9,6 +9,7 @@ import operator
 import os
 import pickle
 import pkgutil
+import signal
 import subprocess
 import sys
 import threading
@@ -17,6 +18,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from queue import SimpleQueue
 from typing import Any, BinaryIO, TypeVar, cast
@@ -24,12 +26,14 @@ from typing import Any, BinaryIO, TypeVar, cast
 import numpy as np
 
 from beam_pipeline import tasks
+from beam_pipeline.failures import as_failure
 from hydrobeam.cli import configure_logging
 from hydrobeam.errors import HydrobeamError
 from hydrobeam.features.arrays import peak_of
 from hydrobeam.garbage import rarely_collected
 
 STOP_SECONDS = 3
+_READY = b"hydrobeam's replies follow\n"
 
 Result = TypeVar("Result")
 Worker = Callable[..., Any]  # takes a function and its arguments
@@ -121,8 +125,12 @@ def _process() -> Iterator[Worker]:
     )
     calls, replies = cast(BinaryIO, child.stdin), cast(BinaryIO, child.stdout)
 
+    # Whatever Python printed as it started is passed over.
+    wait_until_ready = cache(lambda: any(line.endswith(_READY) for line in replies))
+
     def worker(*call: object) -> Any:
         try:
+            wait_until_ready()
             calls.write(pickle.dumps(call))
             calls.flush()
             result, error = pickle.load(replies)
@@ -146,14 +154,21 @@ def _process() -> Iterator[Worker]:
 
 @rarely_collected()
 def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), open(os.dup(1), "wb") as replies:
         os.dup2(2, 1)  # whatever a library prints must not get among the replies
+        replies.write(_READY)
+        replies.flush()
         while True:
             task, *arguments = pickle.load(sys.stdin.buffer)
             try:
                 reply: tuple[object, Exception | None] = task(*arguments), None
             except Exception as error:
                 logging.getLogger().info("%s", traceback.format_exc())
-                reply = None, error
+                # Not every library's errors can be pickled.
+                reply = (
+                    None,
+                    error if isinstance(error, HydrobeamError) else as_failure(type(error).__name__, str(error)),
+                )
             replies.write(pickle.dumps(reply))
             replies.flush()

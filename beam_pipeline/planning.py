@@ -16,10 +16,15 @@ from hydrobeam.planning.census import Census, LabelCounts, take_census
 from hydrobeam.planning.panel import Panel
 from hydrobeam.planning.plan import Plan, make_plan, share_caps
 from hydrobeam.planning.regrouping import Regrouping
+from hydrobeam.planning.seating import GroupCounts, Seating, plan_seating
 
 
 def _census(job: Job, pages: Iterable[LabelCounts]) -> Census:
     return take_census(pages, job.settings)
+
+
+def _seating(_: Job, buckets: Iterable[GroupCounts]) -> Seating:
+    return plan_seating(buckets)
 
 
 def _training_sizes(panel: Panel) -> tuple[int, dict[str, Sizes]]:
@@ -53,9 +58,10 @@ def _plan(job: Job, census: Census, totals: Mapping[int, dict[Split, dict[str, i
 @composite
 def plan_build(pages: beam.PCollection, regrouping: beam.PCollection, job: Job) -> tuple[beam.PCollection, ...]:
     """The plan, the allotments for each page, and each panel's groups by split."""
-    census = AsSingleton(pages.pipeline | "Census" >> once(_census, job, AsIter(pages | each(tasks.count))))
+    census = AsSingleton(pages.pipeline | "Census" >> once(_census, job, AsIter(pages | each(tasks.count_page))))
     tallies = pages | each(tasks.by_group, census, job) | "By group" >> deliver()
-    panels = tallies | each(tasks.by_panel, census) | "By panel" >> deliver() | each(tasks.form_panel, job)
+    seating = AsSingleton(pages.pipeline | "Seating" >> once(_seating, job, AsIter(tallies | each(tasks.count_bucket))))
+    panels = tallies | each(tasks.by_panel, seating) | "By panel" >> deliver() | each(tasks.form_panel, job)
     split, cap = each(tasks.split, census, job), "Cap" >> _cap(job)
     panels = panels | split | cap if job.settings.order == "split-first" else panels | cap | split
     totals = panels | beam.Map(_totals)
@@ -64,7 +70,5 @@ def plan_build(pages: beam.PCollection, regrouping: beam.PCollection, job: Job) 
 
 
 @composite
-def select(
-    sent: tuple[beam.PCollection, ...], plan: beam.PCollection, regrouping: beam.PCollection, job: Job
-) -> beam.PCollection:
-    return sent | deliver_together() | each(settle, AsSingleton(plan), AsSingleton(regrouping), job)
+def select(sent: tuple[beam.PCollection, ...], plan: beam.PCollection, job: Job) -> beam.PCollection:
+    return sent | deliver_together() | each(settle, AsSingleton(plan), job)

@@ -31,7 +31,7 @@ class Precedents:
         name, blocks, known_groups = recording.name, self._blocks(recording), self._history.groups
         groups = {name, recording.group, *(event.group or name for event in recording.events)}
         groups.update(block.group for block in blocks or ())
-        splits = tuple((group, known_groups[group]) for group in sorted(groups) if group in known_groups)
+        splits = {group: known_groups[group] for group in groups if group in known_groups}
         return Past(name in self._known, splits, blocks, tuple(self._copies.get(name, ())))
 
     def _blocks(self, recording: Recording) -> TimeBlocks:

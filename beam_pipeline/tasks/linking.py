@@ -10,7 +10,7 @@ from beam_pipeline.job import Job
 from beam_pipeline.stash import Stashed
 from hydrobeam.audio import open_audio
 from hydrobeam.dataset.history import History
-from hydrobeam.planning.candidates import Pairs, likeliest, postings_by_bucket, votes_by_page
+from hydrobeam.planning.candidates import Postings, Votes, likeliest, postings_by_bucket, votes_by_page
 from hydrobeam.planning.regrouping import Claim, Link, Member, Regrouping, claims
 from hydrobeam.scan.likeness import MIN_AGREEMENT, Fingerprint, agreement, fingerprint
 from hydrobeam.scan.survey import Survey
@@ -27,13 +27,16 @@ class Excerpt(NamedTuple):
     known_copies: tuple[str, ...] | None  # if it is as an earlier build found it
 
 
-@addressing
-def postings(surveys: Batch[Survey], job: Job) -> Iterator[tuple[int, Pairs]]:
-    return postings_by_bucket([(survey.number, survey.sketch) for survey in surveys if survey.splices], job.buckets)
+Pair = tuple[Excerpt, Excerpt]
 
 
 @addressing
-def votes(bucket: tuple[int, Batch[Pairs]], job: Job) -> Iterator[tuple[int, Pairs]]:
+def postings(surveys: Batch[Survey], job: Job) -> Iterator[tuple[int, Postings]]:
+    return postings_by_bucket([survey for survey in surveys if survey.splices], job.buckets)
+
+
+@addressing
+def votes(bucket: tuple[int, Batch[Postings]], job: Job) -> Iterator[tuple[int, Votes]]:
     return votes_by_page(bucket[1].items, job.page_starts)
 
 
@@ -47,23 +50,23 @@ def excerpts(surveys: Batch[Survey], job: Job) -> Iterator[tuple[int, Excerpt]]:
 
 
 @addressing
-def propose(page: tuple[int, Batch[Excerpt], Batch[Pairs]], job: Job) -> Iterator[tuple[int, tuple[Excerpt, int]]]:
+def propose(page: tuple[int, Batch[Excerpt], Batch[Votes]], job: Job) -> Iterator[tuple[int, tuple[Excerpt, int]]]:
     _, own, voted = page
     by_number = {excerpt.number: excerpt for excerpt in own}
     return ((job.page_of(other), (by_number[one], other)) for one, other in likeliest(voted.items))
 
 
 @addressing
-def pair_up(page: tuple[int, Batch[Excerpt], Batch[tuple[Excerpt, int]]]) -> Iterator[tuple[str, list[Excerpt]]]:
+def pair_up(page: tuple[int, Batch[Excerpt], Batch[tuple[Excerpt, int]]]) -> Iterator[tuple[str, Pair]]:
     number, own, proposed = page
     by_number = {excerpt.number: excerpt for excerpt in own}
-    pairs = sorted(sorted([one, by_number[other]]) for one, other in proposed)
+    pairs = sorted({(min(one, by_number[other]), max(one, by_number[other])) for one, other in proposed})
     # Cuts of one tape are most of the candidates, and they are together already.
-    apart = [[a, b] for a, b in pairs if not (a.member.groups == b.member.groups and a.member.free and b.member.free)]
+    apart = [(a, b) for a, b in pairs if not (a.member.groups == b.member.groups and a.member.free and b.member.free)]
     return ((f"{number}.{index // PAIRS_PER_TASK}", pair) for index, pair in enumerate(apart))
 
 
-def compare(task: tuple[str, Batch[list[Excerpt]]], rate: int) -> list[Link]:
+def compare(task: tuple[str, Batch[Pair]], rate: int) -> list[Link]:
     @lru_cache(maxsize=8)
     def heard(excerpt: Excerpt) -> Fingerprint:
         with open_audio(excerpt.location) as reader:

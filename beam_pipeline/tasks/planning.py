@@ -1,6 +1,5 @@
 """Count each page's splices, and bring the counts of each group to its panel."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from beam_pipeline.batches import Batch, addressing
@@ -8,11 +7,12 @@ from beam_pipeline.job import Job
 from hydrobeam.planning.census import Census, LabelCounts, count_labels
 from hydrobeam.planning.panel import Allotment, Panel
 from hydrobeam.planning.plan import Plan
+from hydrobeam.planning.seating import GroupCounts, Seating, count_groups, seat
 from hydrobeam.planning.tally import Tally, tally
 from hydrobeam.scan.survey import Survey
 
 
-def count(page: tuple[int, Batch[Survey]]) -> list[LabelCounts]:
+def count_page(page: tuple[int, Batch[Survey]]) -> list[LabelCounts]:
     return [count_labels(page[1])]
 
 
@@ -21,14 +21,13 @@ def by_group(page: tuple[int, Batch[Survey]], census: Census, job: Job) -> Itera
     return ((job.bucket_of(counted.unit.group), counted) for counted in tally(*page, census))
 
 
+def count_bucket(bucket: tuple[int, Batch[Tally]]) -> list[GroupCounts]:
+    return [count_groups(bucket[1])]
+
+
 @addressing
-def by_panel(bucket: tuple[int, Batch[Tally]], census: Census) -> Iterator[tuple[int, Tally]]:
-    _, tallies = bucket
-    classes: dict[str, set[str]] = defaultdict(set)
-    for counted in tallies:
-        classes[counted.unit.group].update(counted.labels)
-    panels = {group: census.panel_of(group, held) for group, held in classes.items()}
-    return ((panels[counted.unit.group], counted) for counted in tallies)
+def by_panel(bucket: tuple[int, Batch[Tally]], seating: Seating) -> Iterator[tuple[int, Tally]]:
+    return seat(bucket[1].items, seating)
 
 
 def form_panel(sent: tuple[int, Batch[Tally]], job: Job) -> list[Panel]:

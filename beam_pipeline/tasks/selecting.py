@@ -13,7 +13,6 @@ from hydrobeam.planning.decisions import Decision, decisions
 from hydrobeam.planning.fate import ledger_rows
 from hydrobeam.planning.panel import Allotment
 from hydrobeam.planning.plan import Plan
-from hydrobeam.planning.regrouping import Regrouping
 from hydrobeam.planning.selection import Run, Selection, select
 from hydrobeam.planning.sharding import ShardId
 from hydrobeam.scan.survey import Survey
@@ -35,15 +34,11 @@ class Settled(NamedTuple):
     ledger: LedgerPage
 
 
-def settle(
-    page: tuple[int, Batch[Survey], Batch[Allotment]], plan: Plan, regrouping: Regrouping, job: Job
-) -> list[Settled]:
+def settle(page: tuple[int, Batch[Survey], Batch[Allotment]], plan: Plan, job: Job) -> list[Settled]:
     number, surveys, allotments = page
     selection = select(number, sorted(surveys, key=lambda survey: survey.number), allotments.items, plan, job.settings)
     backgrounds = heapq.nsmallest(BACKGROUND_SPLICES, _training_background(selection, job))
-    return [
-        Settled(_to_shards(selection), backgrounds, _by_key(selection, regrouping, job), _account(selection, plan, job))
-    ]
+    return [Settled(_to_shards(selection), backgrounds, _by_key(selection, job), _account(selection, plan, job))]
 
 
 def _training_background(selection: Selection, job: Job) -> Iterator[tuple[int, Run]]:
@@ -60,8 +55,8 @@ def _to_shards(selection: Selection) -> Iterator[tuple[str, tuple[ShardId, Run]]
 
 
 @addressing
-def _by_key(selection: Selection, regrouping: Regrouping, job: Job) -> Iterator[tuple[int, Decision]]:
-    return ((job.bucket_of(decision.key), decision) for decision in decisions(selection, regrouping))
+def _by_key(selection: Selection, job: Job) -> Iterator[tuple[int, Decision]]:
+    return ((job.bucket_of(decision.key), decision) for decision in decisions(selection))
 
 
 def _account(selection: Selection, plan: Plan, job: Job) -> LedgerPage:

@@ -48,7 +48,8 @@ def stft(samples: Floats, window_samples: int, hop_samples: int, frames: int) ->
 
 def as_complex(tiles: Floats) -> Spectrum:
     """Shape (frame, bin)."""
-    return np.ascontiguousarray(tiles.transpose(0, 3, 1, 2)).view(np.complex64).reshape(-1, tiles.shape[1])
+    bins = tiles.shape[1]
+    return np.ascontiguousarray(tiles.transpose(0, 3, 1, 2)).view(np.complex64).reshape(len(tiles) * LANES, bins)
 
 
 @kernel

@@ -1,47 +1,52 @@
-"""Find pairs of recordings that share landmarks, in time linear in their number.
-
-A posting is a landmark's key and a recording's number; a vote is two recordings' numbers, the lower first.
-Each is packed into 64 bits, so that sorting does the grouping.
-"""
+"""Find pairs of recordings that share landmarks, in time linear in their number."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hydrobeam import draws
 from hydrobeam.scan.likeness import MIN_SHARED_LANDMARKS
+from hydrobeam.scan.survey import Survey
 
-Pairs = NDArray[np.uint64]
+Postings = NDArray[np.void]  # a landmark's key, and a recording that has it
+Votes = NDArray[np.uint64]  # two recordings' numbers, packed so that sorting groups them by the first
 
-# A key that many recordings share pairs each with only the next few. That still chains true copies together.
+# A key that many recordings share pairs each with only a few. They are ranked at random, or the neighbours of a cut
+# would always be the other cuts of its tape.
 REACH = 3
 CANDIDATES_PER_RECORDING = 3
+_POSTING = np.dtype([("key", "u4"), ("rank", "u4"), ("owner", "u4")])
 _LOW_HALF = np.uint64(2**32 - 1)
 
 
-def _by_address(pairs: Pairs, addresses: NDArray[np.integer]) -> Iterator[tuple[int, Pairs]]:
-    order = addresses.argsort(kind="stable")
+def _by_address(values: NDArray[Any], addresses: NDArray[Any]) -> Iterator[tuple[int, NDArray[Any]]]:
+    order = addresses.argsort()
     distinct, starts = np.unique(addresses[order], return_index=True)
-    return zip(distinct.tolist(), np.split(pairs[order], starts)[1:], strict=True)
+    return zip(distinct.tolist(), np.split(values[order], starts)[1:], strict=True)
 
 
-def postings_by_bucket(sketches: Sequence[tuple[int, bytes]], buckets: int) -> Iterator[tuple[int, Pairs]]:
-    keys = np.frombuffer(b"".join(sketch for _, sketch in sketches), "<u4")
-    owners = np.repeat(np.array([owner for owner, _ in sketches], np.uint64), [len(s) // 4 for _, s in sketches])
-    return _by_address((keys.astype(np.uint64) << 32 | owners).astype(np.uint64, copy=False), keys % buckets)
+def postings_by_bucket(surveys: Sequence[Survey], buckets: int) -> Iterator[tuple[int, Postings]]:
+    owners = np.array([(0, draws.draw(0, one.recording.name) >> 32, one.number) for one in surveys], _POSTING)
+    postings = np.repeat(owners, [len(one.sketch) // 4 for one in surveys])
+    postings["key"] = np.frombuffer(b"".join(one.sketch for one in surveys), "<u4")
+    return _by_address(postings, postings["key"] % buckets)
 
 
-def votes_by_page(bucket: Sequence[Pairs], page_starts: Sequence[int]) -> Iterator[tuple[int, Pairs]]:
-    """One vote for each key that two recordings share, for the page of the first."""
-    postings = np.sort(np.concatenate(bucket))
-    keys, owners = postings >> 32, postings & _LOW_HALF
-    votes = np.concatenate(
+def votes_by_page(bucket: Sequence[Postings], page_starts: Sequence[int]) -> Iterator[tuple[int, Votes]]:
+    """For each key that two recordings share, each gets a vote for the other."""
+    postings = np.concatenate(bucket)
+    postings = postings[np.lexsort((postings["owner"], postings["rank"], postings["key"]))]
+    keys, owners = postings["key"], postings["owner"].astype(np.uint64)
+    onward = np.concatenate(
         [(owners[:-step] << 32 | owners[step:])[keys[step:] == keys[:-step]] for step in range(1, REACH + 1)]
     )
+    votes = np.concatenate([onward, onward << 32 | onward >> 32])
     return _by_address(votes, np.searchsorted(np.array(page_starts, np.uint64), votes >> 32, side="right") - 1)
 
 
-def likeliest(votes: Sequence[Pairs]) -> list[tuple[int, int]]:
+def likeliest(votes: Sequence[Votes]) -> list[tuple[int, int]]:
     """The pairs that are worth comparing."""
     pairs, counts = np.unique(np.concatenate([np.zeros(0, np.uint64), *votes]), return_counts=True)
     pairs, counts = pairs[counts >= MIN_SHARED_LANDMARKS], counts[counts >= MIN_SHARED_LANDMARKS]

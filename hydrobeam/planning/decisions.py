@@ -5,7 +5,6 @@ from typing import Any, Literal, NamedTuple
 
 from hydrobeam.catalog.types import SPLITS
 from hydrobeam.dataset.history import History
-from hydrobeam.planning.regrouping import Regrouping
 from hydrobeam.planning.selection import Selection
 from hydrobeam.splicing.stretches import blocks_among
 
@@ -16,9 +15,9 @@ class Decision(NamedTuple):
     value: Any = None
 
 
-def decisions(selection: Selection, regrouping: Regrouping) -> Iterator[Decision]:
+def decisions(selection: Selection) -> Iterator[Decision]:
     groups = {unit.group: split for unit, split in sorted(selection.split_of.items(), key=_held_out_last)}
-    groups |= {old: groups[new] for old, new in regrouping.group_of.items() if new in groups}
+    groups |= {old: groups[new] for survey in selection.surveys for old, new in survey.joined if new in groups}
     yield from (Decision("groups", group, split) for group, split in groups.items())
     for survey in selection.surveys:
         if not (units := {splice.unit for splice in survey.splices}):
@@ -27,7 +26,8 @@ def decisions(selection: Selection, regrouping: Regrouping) -> Iterator[Decision
         split, *other_splits = {selection.split_of.get(unit) for unit in units}
         if split and not other_splits:
             yield from (Decision("audio", key, split) for key in (survey.probe_hash, survey.content_hash) if key)
-        if blocks := blocks_among(unit.group for unit in units):
+        former = (old for old, _ in survey.joined)
+        if blocks := blocks_among([*former, *({unit.group for unit in units} - {new for _, new in survey.joined})]):
             kept = sorted({*blocks, *(survey.past.blocks or ())})
             yield from (Decision("blocks", key, kept) for key in (survey.recording.name, survey.probe_hash))
 

@@ -21,7 +21,7 @@ class Member(NamedTuple):
     def of(cls, survey: Survey) -> "Member":
         units = dict.fromkeys(splice.unit for splice in survey.splices)
         groups = tuple(dict.fromkeys(unit.group for unit in units))
-        pinned = tuple((group, split) for group, split in survey.past.splits if group in groups)
+        pinned = tuple((group, split) for group in groups if (split := survey.past.splits.get(group)))
         return cls(survey.recording.name, groups, survey.past.known, not any(unit.split for unit in units), pinned)
 
 
@@ -75,13 +75,12 @@ class Regrouping:
         if not any(splice.unit.group in self.group_of or splice.unit.group in self.pinned for splice in survey.splices):
             return survey
         units = {u: u._replace(group=self.group_of.get(u.group, u.group)) for u in {s.unit for s in survey.splices}}
-        pinned = dict(survey.past.splits) | {
-            u.group: self.pinned[u.group] for u in units.values() if u.group in self.pinned
-        }
+        pinned = {unit.group: self.pinned[unit.group] for unit in units.values() if unit.group in self.pinned}
         return replace(
             survey,
             splices=tuple(splice._replace(unit=units[splice.unit]) for splice in survey.splices),
-            past=survey.past._replace(splits=tuple(pinned.items())),
+            joined=tuple((old.group, new.group) for old, new in units.items() if old.group in self.group_of),
+            past=survey.past._replace(splits=survey.past.splits | pinned),
         )
 
 

@@ -30,9 +30,9 @@ def tally(page: int, surveys: Iterable[Survey], census: Census) -> Iterator[Tall
                 continue
             own[unit, rarest] += count
             if unit not in tallies:
-                tallies[unit] = Tally(unit, page, survey.past.split_of(unit.group), {}, {})
+                tallies[unit] = Tally(unit, page, survey.past.splits.get(unit.group), {}, {})
             held = tallies[unit].labels
-            for label in filter(census.panels.__contains__, labels):
+            for label in filter(census.kept.__contains__, labels):
                 held[label] = held.get(label, 0) + count
         for (unit, rarest), count in own.items():
             sizes = tallies[unit].sizes.setdefault(rarest, {})

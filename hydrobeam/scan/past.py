@@ -7,13 +7,10 @@ from hydrobeam.splicing.stretches import TimeBlocks
 
 
 class Past(NamedTuple):
-    known: bool = False  # an earlier build split this recording
-    splits: tuple[tuple[str, Split], ...] = ()  # of the groups that it may be in
-    blocks: TimeBlocks = None
-    copies: tuple[str, ...] = ()  # its near-duplicates
-
-    def split_of(self, group: str) -> Split | None:
-        return next((split for known, split in self.splits if known == group), None)
+    known: bool  # an earlier build split this recording
+    splits: dict[str, Split]  # of the groups that it may be in
+    blocks: TimeBlocks
+    copies: tuple[str, ...]  # its near-duplicates
 
 
-NO_PAST = Past()
+NO_PAST = Past(False, {}, None, ())

@@ -51,6 +51,7 @@ class Survey:
     ambiguous_splices: int = 0
     silent_splices: int = 0
     near_duplicate_of: str = ""
+    joined: tuple[tuple[str, str], ...] = ()  # its own groups that copies have joined, with their new names
     number: int = 0  # the recording's place in the catalog
     past: Past = NO_PAST
     cached: bool = False  # the build that split this recording also made this survey

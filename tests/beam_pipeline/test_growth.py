@@ -11,7 +11,7 @@ import soxr
 from beam_pipeline import paging
 from beam_pipeline.tasks import rendering, scanning
 from hydrobeam.cli import main
-from hydrobeam.planning import census
+from hydrobeam.planning import seating
 from tests.beam_pipeline.test_deployments import CALLS, deployment
 from tests.building import CLEAN, SMALL, build, build_arguments, examples, ledger, sound, write, write_classes
 
@@ -20,7 +20,7 @@ from tests.building import CLEAN, SMALL, build, build_arguments, examples, ledge
 def pages(request, monkeypatch):
     if request.param == "many pages":
         monkeypatch.setattr(paging, "PAGE_RECORDINGS", 3)
-        monkeypatch.setattr(census, "PANEL_GROUPS", 8)
+        monkeypatch.setattr(seating, "PANEL_GROUPS", 8)
 
 
 @pytest.fixture
@@ -211,3 +211,29 @@ def test_ultrasonic_copies_are_linked(tmp_path):
             write(tmp_path / f"in/a/{name}{take}.wav", gain * np.fft.irfft(spectrum), 192_000)
     assert main(build_arguments(tmp_path / "in", tmp_path / "out", *CLEAN, options=["--config", "odontocete"])) == 0
     assert {row["group"] for row in ledger(tmp_path / "out").values()} == {"a/loud0.wav", "a/loud1.wav"}
+
+
+def test_a_copy_is_found_among_the_overlapping_cuts_of_its_tape(tmp_path):
+    for tape in range(4):
+        whole = sound(23, tape)
+        for cut in range(14):
+            write(tmp_path / f"in/a/tape{tape}/{cut:02}.wav", whole[8000 * cut : 8000 * (cut + 10)])
+        write(tmp_path / f"in/a/web{tape}/copy.mp3", soxr.resample(whole[50_003:130_003], 8000, 44_100), 44_100)
+    build(tmp_path / "in", tmp_path / "out", *CLEAN, "group.folder_level=2")
+    rows = ledger(tmp_path / "out")
+    assert [rows[f"a/web{tape}/copy.mp3"]["group"] for tape in range(4)] == [f"tape{tape}" for tape in range(4)]
+
+
+def test_a_recording_too_slow_to_fingerprint_does_not_stop_the_build(tmp_path):
+    write(tmp_path / "in/a/slow.wav", sound(0.3, rate=1000), 1000)
+    assert main(build_arguments(tmp_path / "in", tmp_path / "out", *CLEAN, options=["--config", "odontocete"])) == 0
+
+
+def test_linked_recordings_keep_their_own_time_blocks(tmp_path):
+    write(tmp_path / "in/a/whole.wav", sound(2))
+    write(tmp_path / "in/a/cut.wav", sound(2)[100:] / 2)
+    build(tmp_path / "in", out := tmp_path / "out", *CLEAN, "split.by=time")
+    before = ledger(out)
+    assert before["a/whole.wav"]["near_duplicate_of"]
+    build(tmp_path / "in", out, *CLEAN, "split.by=time", "seed=1", options=["--overwrite"])
+    assert ledger(out) == before

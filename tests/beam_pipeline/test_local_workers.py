@@ -9,7 +9,7 @@ import pytest
 
 from beam_pipeline import local_workers
 from hydrobeam.dataset.info import read_info
-from hydrobeam.errors import InputError
+from hydrobeam.errors import HydrobeamError, InputError
 from tests.beam_pipeline.processes import contents, finish, receipts, start_build, succeed, wait_for, work_folder
 from tests.building import build, write_classes
 
@@ -83,3 +83,10 @@ def test_a_worker_may_print_and_its_error_keeps_its_type(tmp_path):
         assert pool.submit(os.getpid).result() != os.getpid()
         with pytest.raises(InputError, match="is not a dataset"):
             pool.submit(read_info, tmp_path).result()
+
+
+def test_a_worker_that_prints_as_it_starts_reports_an_error_that_cannot_be_pickled(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('welcome', end='', flush=True)")
+    monkeypatch.syspath_prepend(tmp_path)
+    with local_workers.started(1, 1), pytest.raises(HydrobeamError, match=r"^ValueError: <function"):
+        local_workers.current.submit(exec, "raise ValueError(lambda: 0)").result()

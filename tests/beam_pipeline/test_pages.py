@@ -3,16 +3,17 @@
 import json
 import shutil
 from collections import Counter
+from itertools import product
 
 import pytest
 from apache_beam.pipeline import PipelineVisitor
 
 from beam_pipeline import paging, runners, steps
 from hydrobeam.cli import main
-from hydrobeam.planning import census
+from hydrobeam.planning import seating
 from tests.beam_pipeline.processes import contents
 from tests.beam_pipeline.test_deployments import CALLS, deployment
-from tests.building import CLEAN, SMALL, build, build_arguments, examples, ledger, write_classes
+from tests.building import CLEAN, SMALL, build, build_arguments, examples, ledger, sound, write, write_classes
 
 CAPPED = ["select.over_representation=2", "select.keep_at_least=0"]
 
@@ -26,9 +27,9 @@ def source(tmp_path_factory):
     return folder
 
 
-def shrink(monkeypatch, page_recordings, panel_groups=census.PANEL_GROUPS):
+def shrink(monkeypatch, page_recordings, panel_groups=seating.PANEL_GROUPS):
     monkeypatch.setattr(paging, "PAGE_RECORDINGS", page_recordings)
-    monkeypatch.setattr(census, "PANEL_GROUPS", panel_groups)
+    monkeypatch.setattr(seating, "PANEL_GROUPS", panel_groups)
 
 
 def test_pages_change_nothing_while_each_group_is_on_one(source, tmp_path, monkeypatch):
@@ -111,3 +112,11 @@ def test_no_side_input_is_also_a_main_input(tmp_path, monkeypatch):
     build(source, tmp_path / "out", "augment.colours=background", options=["--overwrite"])
     assert len(side_inputs) > 10
     assert not side_inputs & main_inputs
+
+
+def test_a_few_sites_that_are_on_every_page_still_fill_every_split(tmp_path, monkeypatch):
+    for hour, site in product(range(10), range(6)):
+        write(tmp_path / f"in/a/{hour}-site{site}.wav", sound(1, (hour, site)))
+    shrink(monkeypatch, 6, 10)
+    info = build(tmp_path / "in", tmp_path / "out", *CLEAN, r"group.pattern=site\d")
+    assert info.examples == {"train": {"a": 40}, "validation": {"a": 10}, "test": {"a": 10}}

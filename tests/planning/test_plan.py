@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from hydrobeam.catalog.types import Recording
 from hydrobeam.config.loading import load_config
 from hydrobeam.planning.balance import share_out, spread
-from hydrobeam.planning.census import PANEL_GROUPS, LabelCounts, count_labels, take_census
+from hydrobeam.planning.census import count_labels, take_census
 from hydrobeam.planning.panel import Panel
 from hydrobeam.planning.plan import share_caps
+from hydrobeam.planning.seating import PANEL_GROUPS, GroupCounts, plan_seating
 from hydrobeam.planning.sharding import plan_shards
 from hydrobeam.planning.stratify import stratify
 from hydrobeam.planning.tally import tally
@@ -146,7 +147,7 @@ def test_a_small_quota_is_not_all_taken_from_the_first_part():
 @given(st.lists(st.integers(1, 45_000), min_size=1, max_size=30))
 def test_panels_are_bounded_and_a_rare_class_has_only_one(sizes):
     groups = Counter({f"class {number}": size for number, size in enumerate(sizes)})
-    panels = take_census([LabelCounts(groups, groups, groups.total(), set())], load_config(None, []).build).panels
+    panels = plan_seating([GroupCounts(groups.total(), groups)])
     load = Counter()
     for label, size in groups.items():
         assert len(panels[label]) == math.ceil(size / PANEL_GROUPS)
