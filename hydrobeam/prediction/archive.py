@@ -2,14 +2,13 @@
 
 import logging
 import tempfile
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack
 from dataclasses import replace
 from importlib.metadata import entry_points
 from itertools import groupby
-from typing import TypeVar
 
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
@@ -23,9 +22,7 @@ from hydrobeam.prediction.model import Model
 from hydrobeam.prediction.output import Output
 from hydrobeam.prediction.reporting import Reporter, UnfinishedError
 from hydrobeam.prediction.settings import PredictSettings, warn_of_model
-
-T = TypeVar("T")
-R = TypeVar("R")
+from hydrobeam.prediction.threads import map_ahead, thread_pool
 
 log = logging.getLogger(__name__)
 
@@ -101,8 +98,8 @@ def _write_tables(
 ) -> Counter[str]:
     total = sum(recording.size_bytes for recording in tables)
     with (
-        _pool(workers) as pool,
-        _pool(workers) as scanners,
+        thread_pool(workers) as pool,
+        thread_pool(workers) as scanners,
         tqdm(desc="predict", total=total, unit="B", unit_scale=True, disable=None) as bar,
         logging_redirect_tqdm(),
     ):
@@ -136,7 +133,7 @@ def _results(
     """Every recording has at least one, whose part has no batches if there is nothing to score."""
 
     def parts() -> Iterator[Part]:
-        for recording, examining in _ahead(pool, lambda recording: job.examine(recording, scanners), recordings, ahead):
+        for recording, examining in map_ahead(pool, lambda found: job.examine(found, scanners), recordings, ahead):
             try:
                 examined = examining.result()
             except OSError as error:
@@ -144,30 +141,14 @@ def _results(
             yield Part(recording, examined, [])
             yield from job.parts(recording, examined)
 
-    for part, scoring in _ahead(pool, lambda part: job.score(part) if part.batches else Scores([]), parts(), 2 * ahead):
+    def score(part: Part) -> Scores:
+        return job.score(part) if part.batches else Scores([])
+
+    for part, scoring in map_ahead(pool, score, parts(), 2 * ahead):
         try:
             yield part, scoring.result()
         except OSError as error:
             yield part, Scores([], failure=str(error))
-
-
-def _ahead(pool: Executor, work: Callable[[T], R], items: Iterable[T], count: int) -> Iterator[tuple[T, Future[R]]]:
-    """As `pool.map`, but only `count` items ahead of the reader, so that memory does not grow with the input."""
-    pending: deque[tuple[T, Future[R]]] = deque()
-    for item in items:
-        pending.append((item, pool.submit(work, item)))
-        if len(pending) > count:
-            yield pending.popleft()
-    yield from pending
-
-
-@contextmanager
-def _pool(workers: int) -> Iterator[Executor]:
-    pool = ThreadPoolExecutor(workers)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _summary(tally: Counter[str], settings: PredictSettings) -> str:

@@ -4,7 +4,9 @@ import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from numbers import Real
+from functools import partial
+from itertools import chain
+from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -14,15 +16,17 @@ from hydrobeam import storage
 from hydrobeam.audio import Segment, UnreadableAudio, open_audio
 from hydrobeam.audio.pcm import to_full_scale
 from hydrobeam.audio.reader import NO_SAMPLES, Samples, check_limits, zero_unusable
+from hydrobeam.cores import usable_cores
 from hydrobeam.errors import InputError
 from hydrobeam.features.track import Frames
 from hydrobeam.prediction.detections import Detection, describe
 from hydrobeam.prediction.findings import finder_for
 from hydrobeam.prediction.job import clocked_segments
-from hydrobeam.prediction.layout import lay_out
+from hydrobeam.prediction.layout import Layout, lay_out
 from hydrobeam.prediction.model import open_model
-from hydrobeam.prediction.scoring import Scorer
+from hydrobeam.prediction.scoring import Scored, Scorer
 from hydrobeam.prediction.settings import read_settings, warn_of_model
+from hydrobeam.prediction.threads import InTurns, map_ahead, thread_pool
 
 Audio = str | os.PathLike[str] | ArrayLike
 
@@ -52,7 +56,11 @@ class Classifier:
         channel: int | Literal["auto", "mix"] | None = None,
         skip_seconds: float | None = None,
         timezone: str | None = None,
+        workers: int | None = None,
     ) -> None:
+        if workers is not None and not (isinstance(workers, Integral) and workers > 0):
+            raise InputError(f"workers must be a whole number above 0, not {workers!r}")
+        self._workers = workers or usable_cores()
         opened = open_model(model)
         self.info = opened.info
         self.classes = list(self.info.classes)
@@ -90,11 +98,19 @@ class Classifier:
         finder = finder_for(self.info, settings)
         with _opened(audio, sample_rate, settings.timezone) as (source, segments):
             layout = lay_out(source, segments, self.info.front_end.audio, settings)
-            windows = (
-                window for batch in scorer.grid.batches(layout) for window in scorer.score(source, layout, batch)
-            )
-            findings = [finding for window in windows for finding in finder.add(window)]
+            findings = [finding for window in self._scored(scorer, source, layout) for finding in finder.add(window)]
         return [describe(finding, layout, self.info) for finding in (*findings, *finder.finish())]
+
+    def _scored(self, scorer: Scorer, source: Frames, layout: Layout) -> Iterator[Scored]:
+        score, batches = partial(scorer.score, InTurns(source), layout), list(scorer.grid.batches(layout))
+        # A new thread must set up its own interpreter, which a short clip does not repay.
+        if min(len(batches), self._workers) <= 1:
+            yield from chain.from_iterable(map(score, batches))
+            return
+        # The pool is not kept, since it would hang in a forked child.
+        with thread_pool(self._workers) as pool:
+            for _, scoring in map_ahead(pool, score, batches, 2 * self._workers):
+                yield from scoring.result()
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from hydrobeam.cli import main
 from hydrobeam.errors import InputError
 from hydrobeam.model_info import read_model_info
 from hydrobeam.prediction.findings import finder_for
+from hydrobeam.prediction.grid import BATCH_WINDOWS
 from hydrobeam.prediction.scoring import Scored
 from hydrobeam.prediction.settings import read_settings
 from tests.audio.recordings import harp_chunk
@@ -220,3 +221,17 @@ def test_the_classifier_takes_arrays_and_files(model, night, predict):
     ]:
         with pytest.raises(InputError, match=cause):
             classifier.events(audio, rate)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "mp3", "ogg"])
+def test_the_classifiers_scores_do_not_depend_on_its_workers(model, tmp_path, suffix):
+    audio = write(tmp_path / f"long.{suffix}", np.tile(scene(), 4))
+    alone, together = (hydrobeam.Classifier(model, workers=workers).scores(audio) for workers in (1, 3))
+    assert len(alone.start) > 6 * BATCH_WINDOWS
+    np.testing.assert_equal(tuple(together), tuple(alone))
+
+
+@pytest.mark.parametrize("workers", [0, -1, 1.5, "2"])
+def test_the_classifier_refuses_a_bad_number_of_workers(model, workers):
+    with pytest.raises(InputError, match="workers must be"):
+        hydrobeam.Classifier(model, workers=workers)
