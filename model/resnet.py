@@ -1,6 +1,5 @@
 """Features from the early stages of an ImageNet ResNet, built from timm's weights without PyTorch."""
 
-import math
 import re
 from itertools import count, takewhile
 from typing import Any
@@ -11,27 +10,23 @@ from huggingface_hub import hf_hub_download
 
 from hydrobeam import storage
 from hydrobeam.errors import HydrobeamError, InputError
-from hydrobeam.tensorflow_setup import keras
-from model.networks import Shape, layers, over_time, spectrogram_input, standardised
+from model.networks import Shape, layers
+from model.views import with_views
 from model.windows import Floats
 
 WEIGHTS_FILE = "model.safetensors"
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 BATCH_NORM_EPSILON = 1e-5
 STAGES = ("layer1", "layer2")  # later ones are too much about photographs to add anything
-MAX_ROWS = 32  # of frequency in a view, since fitting a head takes the cube of its width
 
 Weights = dict[str, Floats]
 
 
 def feature_extractor(shape: Shape, source: str) -> Any:
-    """From spectrograms to three views: texture at any pitch, the sound by frequency, its foreground by frequency.
-
-    `source` is a name on the Hugging Face Hub, a folder that holds model.safetensors, or that file.
-    """
+    """`source` is a name on the Hugging Face Hub, a folder that holds model.safetensors, or that file."""
     content = storage.read_bytes(_locate(source))
     try:
-        return _build(shape, _Trunk(safetensors.numpy.load(content)))
+        return with_views(shape, _Trunk(safetensors.numpy.load(content)))
     except (KeyError, ValueError, safetensors.SafetensorError) as error:
         raise InputError(f"{source} does not hold the weights of a timm ResNet-18 or ResNet-34 ({error})") from None
 
@@ -53,34 +48,6 @@ def _locate(source: str) -> str:
             "    and pass --set train.pretrained.weights=FOLDER, or\n"
             "  - pass --config small, for a model that needs no download"
         ) from None
-
-
-def _build(shape: Shape, trunk: "_Trunk") -> Any:
-    spectrograms = spectrogram_input(shape)
-    blocks = trunk(_picture(spectrograms))
-    # The first block is too local to carry over to other tapes.
-    texture = layers.Concatenate()([layers.GlobalAveragePooling2D()(maps) for maps in blocks[1:]])
-    foreground = trunk(_picture(_above_background(spectrograms)))
-    return keras.Model(spectrograms, [texture, _by_frequency(blocks[-1]), _by_frequency(foreground[-1])])
-
-
-def _above_background(spectrograms: Any) -> Any:
-    """What rises above its band's mean, which a steady filter leaves alone. Half the frames serve as well as all."""
-    background = layers.AveragePooling2D((1, spectrograms.shape[2]))(spectrograms)
-    return layers.AveragePooling2D((1, 2))(layers.ReLU()(layers.Subtract()([spectrograms, background])))
-
-
-def _picture(spectrograms: Any) -> Any:
-    """Grey, with any channels one above the other."""
-    _, bands, frames, channels = spectrograms.shape
-    maps = standardised(spectrograms)
-    return layers.Reshape((channels * bands, frames, 1))(layers.Permute((3, 1, 2))(maps)) if channels > 1 else maps
-
-
-def _by_frequency(maps: Any) -> Any:
-    if maps.shape[1] > MAX_ROWS:
-        maps = layers.AveragePooling2D((math.ceil(maps.shape[1] / MAX_ROWS), 1), padding="same")(maps)
-    return over_time(layers.AveragePooling2D, maps)
 
 
 class _Trunk:

@@ -51,15 +51,25 @@ def test_resnet_features_equal_a_plain_reading_of_the_weights(tmp_path):
             maps = (convolve(branch, f"{name}.conv2", f"{name}.bn2") + shortcut).clip(0)
             yield maps
 
-    spectrogram = np.random.default_rng(0).normal(20, 10, (40, 34, 2))
+    spectrogram = np.random.default_rng(0).normal(20, 10, (40, 36, 2))
     picture = np.vstack([spectrogram[..., 0], spectrogram[..., 1]])
     _, *whole = blocks(picture)
-    *_, foreground = blocks((picture - picture.mean(axis=1, keepdims=True)).clip(0).reshape(80, 17, 2).mean(axis=2))
+    above = (picture - picture.mean(axis=1, keepdims=True)).clip(0)
+    *_, foreground = blocks(above.reshape(80, 18, 2).mean(axis=2))
+
+    def coarse(step):
+        """36 frames do not fill cells of 8, so the cells overhang by two frames at each end."""
+        padded = np.pad(above, [(0, 0), (-36 % step // 2,) * 2], constant_values=np.nan)
+        return np.nanmean(padded.reshape(80 // step, step, -1, step), axis=(1, 3))
+
     texture = np.concatenate([maps.mean(axis=(1, 2)) for maps in whole])
-    expected = [texture, whole[-1].mean(axis=2).T.ravel(), foreground.mean(axis=2).T.ravel()]
+    calls = np.concatenate([(maps * coarse(80 // maps.shape[1])).mean(axis=(1, 2)) for maps in whole])
+    sound = (whole[-1] * coarse(8).mean(axis=0)).mean(axis=2).T.ravel()
+    units = [view / np.linalg.norm(view) for view in (calls, sound)]
+    expected = [texture, *units, foreground.mean(axis=2).T.ravel()]
     found = feature_extractor(spectrogram.shape, str(tmp_path))(spectrogram[None])
     for view, values in zip(found, expected, strict=True):
-        np.testing.assert_allclose(view[0], values, rtol=1e-3, atol=1e-3)
+        np.testing.assert_allclose(view[0], values, rtol=1e-3, atol=1e-3 * values.mean())
 
 
 @pytest.mark.parametrize("shape", [(8, 8, 1), (1000, 9, 4)])
@@ -68,9 +78,15 @@ def test_views_stay_narrow_and_a_steady_filter_leaves_the_foreground_alone(shape
     extractor, random = feature_extractor(shape, str(tmp_path)), np.random.default_rng(0)
     spectrogram = random.normal(0, 10, (1, *shape))
     plain, filtered = extractor(spectrogram), extractor(spectrogram + random.normal(0, 10, (shape[0], 1, 1)))
-    assert plain[2].shape[1] <= 32 * 16
-    np.testing.assert_allclose(plain[2], filtered[2], atol=1e-3)
-    assert not np.allclose(plain[1], filtered[1], atol=1e-3)
+    assert max(view.shape[1] for view in plain) <= 32 * 16
+    np.testing.assert_allclose(plain[-1], filtered[-1], atol=1e-3)
+    assert not np.allclose(plain[0], filtered[0], atol=1e-3)
+
+
+def test_a_steady_sound_has_finite_views(tmp_path):
+    resnet_weights(tmp_path)
+    steady = np.broadcast_to(np.arange(16.0)[:, None, None], (1, 16, 16, 1))
+    assert all(np.isfinite(view).all() for view in feature_extractor((16, 16, 1), str(tmp_path))(steady))
 
 
 def test_absent_or_wrong_weights_are_refused(tmp_path):
