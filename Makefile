@@ -5,7 +5,7 @@ INSTALLED := $(VENV)/.installed
 # The reference material: real recordings in data/, and the speed yardsticks in baselines/.
 REFERENCE ?= ../shared
 
-.PHONY: install demo test lint flink-test cloud-test bench bench-peers watkins
+.PHONY: install demo test lint flink-test cloud-test bench bench-peers bench-accuracy watkins
 
 install: $(INSTALLED)
 
@@ -48,6 +48,11 @@ bench: install
 
 bench-peers: install
 	$(BIN)/python -m benchmarks.peer_speed $(REFERENCE)/baselines
+
+bench-accuracy: install
+	$(BIN)/python -m benchmarks.accuracy $(REFERENCE)/data --seeds 0 1 2
+	$(BIN)/python -m benchmarks.detection $(REFERENCE)/data
+	$(BIN)/python -m benchmarks.paper_experiments $(REFERENCE)/data
 
 watkins: install
 	$(BIN)/hydrobeam scrape watkins --out out/watkins/recordings $(SCRAPE_OPTIONS)
