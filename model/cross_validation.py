@@ -31,7 +31,7 @@ def cross_validate(examples: Examples, folds: int, settings: TrainSettings) -> E
     by_fold: list[dict[str, Any]] = []
     unlearnt = set()
     with tempfile.TemporaryDirectory() as scratch:
-        features = FrozenFeatures(examples, settings, scratch) if settings.network == "pretrained" else None
+        features = FrozenFeatures(examples, examples, settings, scratch) if settings.network == "pretrained" else None
         for number, held in enumerate(deal_groups(windows, folds, settings.seed), start=1):
             log.info("Fold %d of %d", number, folds)
             inner = validation_folds(windows[~windows.in_groups(held)], VALIDATION_ONE_IN, settings.seed)

@@ -13,22 +13,30 @@ from model.distortion import distort
 from model.examples import Examples
 from model.fitted import INFERENCE_BATCH, compiled
 from model.resnet import feature_extractor
-from model.windows import Floats
+from model.windows import Flags, Floats, first_rows, numbered
 
 CHUNK_EXAMPLES = 256
+
+
+def _sample(examples: Examples, train: Examples, settings: TrainSettings) -> Flags:
+    windows, copies = examples.windows, len(examples.info.config.augment.variants) - 1
+    turns = draws.generator(settings.seed, "noisy copies").random(len(windows))
+    wanted = windows.clean | (turns * copies < settings.pretrained.noisy_copies)
+    # Where noise is added before the split or the cap, a group or a whole class may have only noisy copies.
+    rows = np.flatnonzero(train.holds(windows))
+    kinds = numbered(windows.group[rows], *np.packbits(windows.labels[rows], axis=1).T)
+    wanted[rows[first_rows(kinds)]] |= np.bincount(kinds, wanted[rows]) == 0
+    return wanted
 
 
 class FrozenFeatures:
     """Of every clean example, and of a random sample of the noisy ones, some of which are low-passed."""
 
-    def __init__(self, examples: Examples, settings: TrainSettings, folder: str) -> None:
-        """Chunks that an interrupted run left in `folder` are used again."""
+    def __init__(self, examples: Examples, train: Examples, settings: TrainSettings, folder: str) -> None:
+        """`train` is the part that must be learnt. Chunks that an interrupted run left in `folder` are used again."""
         config = examples.info.config
         self.extractor = feature_extractor(config.shape, settings.pretrained.weights)
-        turns = draws.generator(settings.seed, "noisy copies").random(len(examples.windows))
-        wanted = examples.windows.clean | (
-            turns * (len(config.augment.variants) - 1) < settings.pretrained.noisy_copies
-        )
+        wanted = _sample(examples, train, settings)
         self.windows = examples.windows[wanted]
         starts = range(0, len(self.windows), CHUNK_EXAMPLES)
         self._chunks = {start: storage.join(folder, f"features-{start}.npy") for start in starts}

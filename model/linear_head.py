@@ -75,6 +75,7 @@ def fit_head(
 ) -> Fitted:
     """Each fold marks rows to hold out, which a head fitted on the rest of `train` then scores."""
     windows, trained_on = features.windows, features.windows[train]
+    folds = [fold for fold in folds if (fold & windows.clean).any()]  # only clean rows are scored
     views = [View(features, number, train) for number in range(len(features.extractor.outputs))]
     usual = usual_penalty(len(set(trained_on.group)))
     penalties = PENALTIES if folds else (usual,)

@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
         check_trainable(train, settings)
         features = None
         if settings.network == "pretrained":
-            features = FrozenFeatures(examples, settings, workspace if storage.is_local(workspace) else local)
+            features = FrozenFeatures(examples, train, settings, workspace if storage.is_local(workspace) else local)
         trained = train_model(train, validation, features, settings, workspace)
         folder.write_model(out, trained)
     if evaluation := assess_held_out(trained, examples):

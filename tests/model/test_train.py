@@ -16,7 +16,7 @@ from model import descent, resnet
 from model.examples import Examples
 from model.frozen_features import FrozenFeatures
 from tests.building import ALL_TRAIN, build, sound, write
-from tests.model.making import QUICK_SMALL, refusal, rows_of, run, scores_of, tones_dataset
+from tests.model.making import PITCHES, QUICK_SMALL, refusal, rows_of, run, scores_of, tones_dataset
 
 
 def layer_modules(model):
@@ -117,11 +117,34 @@ def test_only_noisy_copies_are_low_passed(tones, local_weights, tmp_path):
     for share in (0, 1):
         pretrained = PretrainedSettings(weights=local_weights.split("=")[-1], low_pass=share)
         (folder := tmp_path / str(share)).mkdir()
-        features = FrozenFeatures(Examples.open(tones, ["train"]), TrainSettings(pretrained=pretrained), str(folder))
+        train = Examples.open(tones, ["train"])
+        features = FrozenFeatures(train, train, TrainSettings(pretrained=pretrained), str(folder))
         found.append(np.concatenate([chunk for _, chunk in features.chunks(1)]))
     changed = ~np.isclose(*found, atol=1e-4).all(axis=1)
     assert not changed[features.windows.clean].any()
     assert changed[~features.windows.clean].mean() > 0.8
+
+
+def test_splits_that_hold_only_noisy_copies_lose_no_class(local_weights, tmp_path):
+    settings = [
+        "split.by=example",
+        "order=augment-first",
+        "augment.colours=pink,white,brown",
+        "augment.factors=0.1,0.5",
+        "select.min_splices=1",
+    ]
+    options = [local_weights, "--set=train.pretrained.refit=false", "--set=train.pretrained.noisy_copies=0"]
+    for label, hz in PITCHES.items():
+        write(tmp_path / "audio" / label / "only.wav", sound(1, (hz, 0), hz))
+    met = set()
+    for seed in range(6):
+        build(tmp_path / "audio", dataset := tmp_path / f"dataset{seed}", *settings, f"seed={seed}")
+        train, validation = (Examples.open(dataset, [split]).windows for split in ("train", "validation"))
+        met |= {"train"} if not train[train.clean].classes_present.all() else set()
+        met |= {"validation"} if not validation.clean.any() else set()
+        run("train", dataset, "--out", model := tmp_path / f"model{seed}", *options)
+        assert read_model_info(model).classes == list(PITCHES)
+    assert met == {"train", "validation"}
 
 
 def test_fine_tuning_moves_the_pretrained_weights(tones, local_weights, tmp_path):
