@@ -4,6 +4,7 @@ import errno
 import os
 import posixpath
 import shutil
+import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -194,6 +195,13 @@ def flush(location: str) -> None:
     if is_local(location):
         with open(location, "rb+" if os.name == "nt" else "rb") as file:
             os.fsync(file.fileno())
+
+
+def uncache(location: str) -> None:
+    """Have Linux start writing a file to disk, and drop from memory what is written already."""
+    if sys.platform == "linux" and is_local(location):
+        with open(location, "rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def remove(location: str) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from beam_pipeline import local_workers
+from beam_pipeline import local_workers, write_behind
 from beam_pipeline.earlier import Reusable
 from beam_pipeline.job import Job
 from beam_pipeline.receipts import write_receipt
@@ -36,6 +36,7 @@ def fulfil(order: Order, job: Job) -> list[ShardInfo]:
     else:
         records = _records(_renderer(job, order.classes, order.noise), order.runs)
         info = write_shard(job.folder, shard.file, shard.split, records, job.settings.seed, order.recipe)
+        write_behind.let_go(storage.join(job.folder, shard.file), info.size_bytes)
     write_receipt(job.folder, info)
     return [info]
 
