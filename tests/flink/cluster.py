@@ -17,7 +17,8 @@ WORKER_POOL = Path(__file__).with_name("worker_pool.py")
 SETTINGS = {
     "heartbeat.interval": 2000,
     "restart-strategy.type": "fixed-delay",
-    "restart-strategy.fixed-delay.attempts": 4,
+    # Each branch of the graph uses up an attempt a second, until heartbeats show that a task manager is dead.
+    "restart-strategy.fixed-delay.attempts": 15,
 }
 TASK_MANAGERS = 2
 
